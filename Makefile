@@ -1,0 +1,46 @@
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo up down test test-mail test-model bench lint format setup
+
+demo: $(READY)
+	@$(BIN)/keepbook demo
+
+up: $(READY)
+	@$(BIN)/keepbook up --detach
+
+down: $(READY)
+	@$(BIN)/keepbook down
+
+test: $(READY)
+	$(BIN)/pytest $(ARGS)
+
+test-mail: $(READY)
+	$(BIN)/pytest tests/mail $(ARGS)
+
+test-model: $(READY)
+	$(BIN)/pytest tests/real_model $(ARGS)
+
+bench: $(READY)
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/python -m benchmarks $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY)
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+setup: $(READY)
+
+$(UV):
+	$(PYTHON) scripts/install_uv.py .tools
+
+$(READY): pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --all-extras --compile-bytecode
+	@touch $@
