@@ -1,0 +1,1 @@
+"""MySQL, the one source of truth: tables, migrations, and one module of queries a subject."""

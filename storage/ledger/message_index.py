@@ -1,0 +1,64 @@
+"""The terms and vectors by which messages are found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from storage.ledger.conversations import MESSAGES, Message
+from storage.ledger.engine import Reader, Transaction
+from storage.ledger.schema import select_for
+from storage.ledger.tables.conversations import messages
+from storage.ledger.tables.memory import evidence, memories
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: int
+    conversation_id: int
+    role: str
+    name: str | None
+    created_at: datetime
+    searchable: bool
+    terms: bytes | None
+    vectors: bytes | None
+    vector_model: str | None
+    content: str | None  # Only until the message has its terms.
+
+
+@dataclass(frozen=True, slots=True)
+class Indexed:
+    message_id: int
+    revision: int
+    terms: bytes
+    vectors: bytes
+    vector_model: str
+
+
+_OWN = messages.c.customer_id == sa.bindparam("customer_id")
+_CHANGED = select_for(Entry, messages, content=sa.case((messages.c.terms.is_(None), messages.c.content))).where(
+    _OWN, messages.c.revision > sa.bindparam("since")
+)
+_SUPERSEDED = (
+    sa.exists()
+    .where(evidence.c.message_id == messages.c.id, evidence.c.memory_id == memories.c.id)
+    .where(memories.c.status == "superseded")
+)
+_FOUND = MESSAGES.add_columns(_SUPERSEDED).where(_OWN, messages.c.searchable, messages.c.id.in_(sa.bindparam("ids")))
+_STORE = messages.update().where(messages.c.id == sa.bindparam("message_id"), messages.c.searchable)
+
+
+def changed(db: Reader, customer_id: int, since: int) -> list[Entry]:
+    return [Entry(*row) for row in db.execute(_CHANGED, {"customer_id": customer_id, "since": since})]
+
+
+def found(db: Reader, customer_id: int, ids: Sequence[int]) -> dict[int, tuple[Message, bool]]:
+    """Those of the messages that may still be recalled, each with whether a memory behind it was superseded."""
+    rows = db.execute(_FOUND, {"customer_id": customer_id, "ids": list(ids)})
+    return {row[0]: (Message(*row[:-1]), bool(row[-1])) for row in rows}
+
+
+def store(tx: Transaction, entries: Sequence[Indexed]) -> None:
+    if entries:
+        tx.execute(_STORE, [{name: getattr(entry, name) for name in Indexed.__slots__} for entry in entries])

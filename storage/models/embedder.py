@@ -1,0 +1,47 @@
+"""Text to unit vectors, by a local model or an OpenAI-compatible endpoint."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storage.process import per_process
+from storage.settings import settings
+
+Vector = NDArray[np.float32]
+
+
+class Embedder(Protocol):
+    name: str
+
+    @property
+    def size(self) -> int: ...
+
+    def embed(self, texts: Sequence[str]) -> Vector:
+        """One unit row for each text."""
+
+
+@per_process
+def embedder() -> Embedder:
+    if settings().embedding_url:
+        from storage.models.endpoint import EndpointEmbedder
+
+        return EndpointEmbedder(settings().embedding_model)
+    from storage.models.local import LocalEmbedder
+
+    return LocalEmbedder(settings().embedding_model)
+
+
+def unit(rows: Vector) -> Vector:
+    lengths: Vector = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return np.asarray(rows / np.maximum(lengths, 1e-9), np.float32)
+
+
+def pack(vectors: Vector) -> bytes:
+    """The ledger's form of vectors: little-endian half floats, row after row."""
+    return vectors.astype("<f2").tobytes()
+
+
+def unpack(packed: bytes) -> Vector:
+    return np.frombuffer(packed, "<f2").astype(np.float32)
