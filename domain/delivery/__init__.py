@@ -1,0 +1,1 @@
+"""Events, the receipts that follow them, and the health of the pipeline."""

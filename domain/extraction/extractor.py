@@ -1,0 +1,24 @@
+"""The one way in to extraction."""
+
+from collections.abc import Sequence
+
+from domain.extraction import model, rules
+from domain.extraction.claims import Claim, Turn
+from domain.vocabulary.model import Vocabulary
+from storage.models import language
+from storage.settings import settings
+
+
+def version() -> str:
+    """Names the extractor in use, so that what an earlier one read can be read again."""
+    return f"model-{settings().llm_model}" if language.configured() else rules.VERSION
+
+
+def extract(vocabulary: Vocabulary, turn: Turn) -> Sequence[Claim]:
+    """What a customer's message states, one claim a key: the last, since people correct themselves."""
+    by_model = language.configured()
+    signalled = vocabulary.signalled_by(turn.text) or vocabulary.signalled_by(turn.previous)
+    if not (signalled or (by_model and vocabulary.notes_from_model)):
+        return []
+    claims = (model if by_model else rules).extract(vocabulary, turn)
+    return list({claim.key: claim for claim in claims}.values())

@@ -1,0 +1,1 @@
+"""What is believed about a customer, with its evidence and versions."""

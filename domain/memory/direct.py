@@ -1,0 +1,54 @@
+"""Memories that a caller states outright."""
+
+from datetime import datetime
+from typing import Any, cast
+
+from domain.access import guard, policy
+from domain.access.callers import Caller
+from domain.conversations.secrets import mask, mask_all
+from domain.delivery import receipts
+from domain.errors import Invalid, NotFound
+from domain.extraction.claims import Claim
+from domain.memory import writing
+from domain.vocabulary.current import vocabulary as current_vocabulary
+from storage import clock
+from storage.ledger import customers, memories
+from storage.ledger.engine import Transaction, transactional
+from storage.ledger.memories import Memory
+
+
+@transactional
+def write(
+    tx: Transaction,
+    caller: Caller,
+    customer: str,
+    key: str,
+    value: Any = None,
+    content: str | None = None,
+    details: dict[str, Any] | None = None,
+    confidence: float = 1.0,
+    said_at: datetime | None = None,
+) -> tuple[Memory, str]:
+    """Write a memory, and return it with its receipt. A customer's own writes only ever make candidates."""
+    guard.require(tx, caller, policy.PROPOSE, customer)
+    vocabulary = current_vocabulary(tx)
+    value = content if value is None else value
+    vocabulary.check(key, value)
+    if mask(key) != key:
+        raise Invalid("key", "Holds what looks like a secret. Choose another name.")
+    name = key.replace("_", " ")
+    value = mask(value, name) if isinstance(value, str) else value
+    quote = mask(content, name) if content else str(value)
+    claim = Claim(key, value, quote, confidence, cast(dict[str, Any], mask_all(details or {})))
+    owner = customers.open_for_write(tx, customer)
+
+    def work(receipt: str) -> receipts.Ids:
+        statement = [writing.evidence_of(vocabulary, claim, said_at or clock.now(), "direct", receipt)]
+        if guard.allows(tx, caller, policy.WRITE, customer):
+            return {"memory": writing.remember(tx, owner.id, statement, receipt)[0]}
+        return {"memory": writing.propose(tx, owner.id, statement)[0]}
+
+    ids = receipts.accept(tx, caller, "memory.written", customer, work)
+    if (memory := memories.get(tx, owner.id, ids["memory"])) is None:
+        raise NotFound("memory")
+    return memory, ids["receipt"]

@@ -1,0 +1,1 @@
+"""Facts promoted from memories, and the profile built from them."""

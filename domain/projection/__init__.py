@@ -1,0 +1,1 @@
+"""Copies of the ledger in other stores."""

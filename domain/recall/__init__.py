@@ -1,0 +1,1 @@
+"""Finding memories and messages, and packing them for a prompt."""

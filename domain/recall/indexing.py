@@ -1,0 +1,33 @@
+"""Making messages searchable."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from domain.recall.terms import terms
+from domain.text import has_han
+from storage.ledger import conversations, customers, message_index
+from storage.ledger.engine import Transaction
+from storage.ledger.outbox import Event, Outcome
+from storage.models.embedder import embedder, pack
+
+
+def passages(text: str) -> list[str]:
+    """Pieces that each fit the embedder's window, so that a long message is found by its end too."""
+    size = 200 if has_han(text) else 500
+    count = -(-len(text) // size)
+    return [text[len(text) * i // count : len(text) * (i + 1) // count] for i in range(count)]
+
+
+def index(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:
+    messages = conversations.messages_by_id(tx, (id for event in events for id in event.payload["messages"]))
+    pieces = [passages(message.content) for message in messages]
+    vectors = embedder().embed([piece for own in pieces for piece in own])
+    keywords = [terms(message.content).tobytes() for message in messages]
+    owners = customers.revise(tx, (message.customer_id for message in messages))
+    spans = pairwise(accumulate(map(len, pieces), initial=0))
+    entries = [
+        message_index.Indexed(m.id, owners[m.customer_id].revision, words, pack(vectors[start:end]), embedder().name)
+        for m, words, (start, end) in zip(messages, keywords, spans, strict=True)
+    ]
+    message_index.store(tx, entries)
+    return [{"result": "indexed"}] * len(events)

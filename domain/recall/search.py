@@ -1,0 +1,137 @@
+"""Recall: a customer's memories and messages for a query."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import orjson
+
+from domain.access import guard
+from domain.access.callers import Caller
+from domain.projection.vectors import PROJECTED
+from domain.recall import memory_ranking, ranking
+from domain.recall.corpus import corpus_of
+from domain.recall.terms import Terms, terms
+from storage import cache, clock
+from storage.errors import Failure
+from storage.ledger import memories, message_index
+from storage.ledger.customers import Customer
+from storage.ledger.engine import Reader, reading
+from storage.ledger.memories import Memory
+from storage.models.embedder import Vector, embedder
+from storage.settings import settings
+from storage.vectors import MEMORIES
+
+DEFAULT_LIMIT = 10
+MAX_LIMIT = 100
+
+
+@dataclass(frozen=True)
+class MemoryHit:
+    id: int
+    key: str
+    value: Any
+    details: dict[str, Any]
+    content: str
+    confidence: float
+    status: str
+    version: int
+    evidence_count: int
+    last_said_at: datetime
+    expires_at: datetime | None
+    score: float
+
+
+@dataclass(frozen=True)
+class MessageHit:
+    id: str
+    conversation_id: str
+    role: str
+    name: str | None
+    content: str
+    created_at: datetime
+    superseded: bool
+    score: float
+    explanation: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Recall:
+    memories: list[MemoryHit]
+    messages: list[MessageHit]
+    degraded: list[str]
+
+
+@reading
+def recall(db: Reader, caller: Caller, customer: str, query: str = "", limit: int = DEFAULT_LIMIT) -> bytes:
+    """A `Recall` as JSON, which is how the cache holds it."""
+    owner = guard.open_for_read(db, caller, customer, "recall")
+    now = clock.now()
+    today = now.astimezone(settings().timezone).date()  # "Last month" means something else tomorrow.
+    digest = hashlib.sha256(orjson.dumps([customer, query, limit, today])).hexdigest()[:32]
+    if cached := cache.get_recall(owner.id, owner.revision, digest):
+        return cached
+    active = memories.active(db, owner.id)
+    found = search(db, owner, active, query, limit)
+    answer = orjson.dumps(found, option=orjson.OPT_UTC_Z)
+    if owner.id and not found.degraded:
+        lives = [(memory.expires_at - now).total_seconds() for memory in active if memory.expires_at]
+        cache.put_recall(owner.id, owner.revision, digest, answer, min(lives, default=cache.RECALL_SECONDS))
+    return answer
+
+
+def search(db: Reader, customer: Customer, active: list[Memory], query: str, limit: int) -> Recall:
+    """Rank the customer's messages and `active` memories. The caller has checked access."""
+    degraded: list[str] = []
+    asked = bool(query.strip() and customer.id)
+    words = terms(query)
+    vector = _embed(query, degraded) if asked else None
+    # Only ids that the ledger holds as active are looked up in these, so a stale vector finds nothing.
+    similarities = _similar(customer, active, vector, degraded)
+    chosen = memory_ranking.choose(active, words, similarities, limit, clock.now())
+    messages = _messages(db, customer, words, vector, limit) if asked and settings().message_search else []
+    return Recall([memory_hit(memory, score) for memory, score in chosen], messages, degraded)
+
+
+def memory_hit(memory: Memory, score: float) -> MemoryHit:
+    shown = {name: getattr(memory, name) for name in MemoryHit.__annotations__ if name != "score"}
+    return MemoryHit(**shown, score=score)
+
+
+def _embed(query: str, degraded: list[str]) -> Vector | None:
+    try:
+        vector: Vector = embedder().embed([query])[0]
+    except Failure:
+        degraded.append("embedder")
+        return None
+    return vector
+
+
+def _similar(customer: Customer, active: list[Memory], vector: Vector | None, degraded: list[str]) -> dict[int, float]:
+    if vector is None or not any(memory.key.startswith(PROJECTED) for memory in active):
+        return {}
+    try:
+        return MEMORIES.search(customer.id, vector, MAX_LIMIT)
+    except Failure:
+        degraded.append("milvus")
+        return {}
+
+
+def _messages(db: Reader, customer: Customer, words: Terms, vector: Vector | None, limit: int) -> list[MessageHit]:
+    corpus = corpus_of(db, customer)
+    if not len(corpus.ids):
+        return []
+    parts = ranking.signals(corpus, words, vector)
+    scores = np.sum(list(parts.values()), axis=0)
+    best = np.lexsort((-corpus.ids, -scores))[:limit]
+    found = message_index.found(db, customer.id, corpus.ids[best].tolist())
+    hits = []
+    for position in best:
+        if row := found.get(int(corpus.ids[position])):
+            m, superseded = row
+            explanation = {name: round(float(part[position]), 3) for name, part in parts.items()}
+            said = m.ref, m.conversation_ref, m.role, m.name, m.content, m.created_at
+            hits.append(MessageHit(*said, superseded, round(float(scores[position]), 4), explanation))
+    return hits

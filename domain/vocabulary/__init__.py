@@ -1,0 +1,1 @@
+"""What may be remembered: keys, values and the words that signal them."""
