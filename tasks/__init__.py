@@ -1,0 +1,1 @@
+"""Celery: the app, the relay, delivery, and the table from event to handler."""
