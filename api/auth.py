@@ -1,0 +1,37 @@
+"""From a request's headers to its caller."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+
+import orjson
+from flask import g, request
+
+from domain.access import keys
+from domain.access.callers import Caller, Idempotency
+from domain.conversations.secrets import mask_all
+from domain.errors import Invalid, Unauthenticated
+
+
+def authenticate() -> None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise Unauthenticated("missing_key", "Send a key, as `Authorization: Bearer KEY`.")
+    g.caller = keys.authenticate(secret.strip())
+    if (key := request.headers.get("Idempotency-Key")) is not None and request.method != "GET":
+        if not 0 < len(key) <= 255:
+            raise Invalid("Idempotency-Key", "Must be 1 to 255 characters.")
+        g.caller = replace(g.caller, idempotency=Idempotency(key, _fingerprint()))
+
+
+def _fingerprint() -> bytes:
+    """A digest of the request with its secrets masked, since a PIN could be found from a digest by trying them all."""
+    body = request.get_data()
+    with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
+        body = orjson.dumps(mask_all(orjson.loads(body)), option=orjson.OPT_SORT_KEYS)
+    return hashlib.sha256(f"{request.method} {request.path}\n".encode() + body).digest()
+
+
+def caller() -> Caller:
+    found: Caller = g.caller
+    return found

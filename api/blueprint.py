@@ -1,0 +1,74 @@
+"""What all routes under /api/v1 have in common."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import orjson
+from flask import Request
+from flask_smorest import Blueprint
+from marshmallow import RAISE
+from webargs.flaskparser import FlaskParser
+
+from api import auth
+from api.fields import MAX_WAIT_SECONDS
+from domain.delivery.waiting import wait_for
+from domain.errors import Invalid
+
+T = TypeVar("T")
+
+C = "/customers/<customer>"
+THREADS = 48
+WAITING_SEATS = 32
+IDEMPOTENT = {
+    "parameters": [{"name": "Idempotency-Key", "in": "header", "schema": {"type": "string", "maxLength": 255}}]
+}
+
+_seats = threading.BoundedSemaphore(WAITING_SEATS)
+
+
+class Parser(FlaskParser):
+    # A misspelt option is refused, never ignored.
+    DEFAULT_UNKNOWN_BY_LOCATION = {"json": RAISE, "query": RAISE}  # noqa: RUF012
+
+    def _raw_load_json(self, req: Request) -> Any:
+        """The body is JSON whatever its Content-Type says: `curl -d` sends a form's."""
+        try:
+            return orjson.loads(req.get_data() or b"{}")
+        except orjson.JSONDecodeError as error:
+            raise Invalid("body", f"Not valid JSON in UTF-8, at character {error.pos}.") from error
+
+
+class Routes(Blueprint):
+    """A subject's routes, all behind a key."""
+
+    ARGUMENTS_PARSER = Parser()
+
+    def __init__(self, name: str, description: str, url_prefix: str = "/api/v1") -> None:
+        super().__init__(name, __name__, url_prefix=url_prefix, description=description)
+        self.before_request(auth.authenticate)
+
+    def body(self, schema: Any) -> Any:
+        """Pass the JSON body's fields as keyword arguments."""
+        return self.arguments(schema, as_kwargs=True)
+
+    def query(self, schema: Any) -> Any:
+        return self.arguments(schema, location="query", as_kwargs=True)
+
+
+@contextmanager
+def waiting_seat() -> Iterator[bool]:
+    """Whether this request may hold its thread. Seats are fewer than threads, so waiters cannot starve the API."""
+    seated = _seats.acquire(blocking=False)
+    try:
+        yield seated
+    finally:
+        if seated:
+            _seats.release()
+
+
+def long_poll(look: Callable[[], T], is_final: Callable[[T], bool], seconds: float) -> T:
+    """Wait for a final answer. With every seat taken, give the present one."""
+    with waiting_seat() as seated:
+        return wait_for(look, is_final, min(seconds, MAX_WAIT_SECONDS) if seated else 0)

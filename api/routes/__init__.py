@@ -1,0 +1,1 @@
+"""One module a subject, each with a `routes` blueprint that the app finds by itself."""
