@@ -1,0 +1,1 @@
+"""What users type: the command line, and the local stack that it starts."""

@@ -1,0 +1,3 @@
+from keepbook.cli import main
+
+main()

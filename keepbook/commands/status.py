@@ -1,0 +1,42 @@
+"""Show each store, queue and process. Exits with 1 when nothing is running."""
+
+from typing import Any
+
+import click
+
+from domain.access.callers import COMMAND_LINE_ADMIN
+from domain.delivery import health
+from keepbook import output
+from keepbook.stack.home import Home
+from keepbook.stack.supervisor import Supervisor
+from storage.errors import Unavailable
+
+
+def _report() -> dict[str, Any]:
+    try:
+        return health.report(COMMAND_LINE_ADMIN)
+    except Unavailable:
+        stores = {store: health.store_state(store) for store in health.PINGS}
+        problem = "The ledger is out of reach. To start the local stack, run `keepbook up --detach`."
+        return {"status": "down", "problems": [problem], "stores": stores, "queues": {}, "relays": None}
+
+
+def _print(report: dict[str, Any]) -> None:
+    stores = report["stores"].items()
+    output.print_table(["store", "status", ""], ([name, s["status"], s.get("reason")] for name, s in stores))
+    if report["queues"]:
+        columns = ["workers", "backlog", "oldest_age", "dead"]
+        rows = ([name, *(queue[column] for column in columns)] for name, queue in report["queues"].items())
+        output.print_table(["queue", "workers", "backlog", "oldest (s)", "dead"], rows)
+    if report["processes"]:
+        output.print_table(["process", "pid"], ([name, pid or "down"] for name, pid in report["processes"].items()))
+    output.out.print("\n".join(report["problems"]) or "All is well.")
+
+
+@click.command()
+@output.as_json
+def command(as_json: bool) -> None:
+    report = {**_report(), "processes": Supervisor(Home.current()).processes()}
+    (output.print_json if as_json else _print)(report)
+    if report["status"] == "down" and not report["processes"]:
+        raise SystemExit(1)

@@ -1,0 +1,1 @@
+"""The local stack: real servers and our processes under supervisord."""
