@@ -43,6 +43,7 @@ class Entry(BaseModel):
     parts: dict[Name, Words] = {}
     profile: Annotated[str, Field(pattern=r"^[a-z0-9_]+(\.[a-z0-9_]+)?$")] | None = None
     lifetime_days: PositiveInt | None = None
+    event_fields: list[str] = []  # The fields of business events and tool results that feed this key.
 
     @model_validator(mode="after")
     def _has_its_words(self) -> Self:
