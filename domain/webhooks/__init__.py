@@ -1,0 +1,1 @@
+"""Telling the firm's own systems that something happened."""
