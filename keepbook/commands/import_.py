@@ -1,41 +1,30 @@
-"""Load messages from a file, and follow them through the pipeline. Running it again doubles nothing."""
+"""Load chat logs, business records or an export from a file. Running it again doubles nothing."""
 
 from pathlib import Path
 
 import click
 
-from domain.access.callers import COMMAND_LINE
-from domain.conversations import intake
-from domain.errors import Problem
-from keepbook.importing import following, messages
-from keepbook.output import err, out, plain
+from keepbook.importing import following
+from keepbook.importing.formats import formats
+from keepbook.importing.report import Report
+from keepbook.importing.source import Source
+from keepbook.output import err, out, step
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--wait/--no-wait", default=True, help="Whether to wait until the messages are searchable.")
-def command(file: Path, wait: bool) -> None:
-    problems, read, stored = [], 0, {}
-
-    def complain(line: int, reason: str) -> None:
-        problems.append(line)
-        err.print(f"Line {line}: {plain(reason)}", soft_wrap=True)
-
+@click.option("--customer", help="The customer of rows that name none.")
+@click.option("--wait/--no-wait", default=True, help="Whether to wait until all is searchable.")
+def command(file: Path, customer: str | None, wait: bool) -> None:
+    source, report = Source(file, customer=customer), Report()
     try:
-        with following.progress_bar() as bar, bar.open(file, "r", encoding="utf-8-sig", description="Storing") as lines:
-            for batch in messages.batches(lines, complain):
-                try:
-                    ids = intake.post(COMMAND_LINE, batch.customer, batch.conversation, batch.drafts, batch.channel)
-                except Problem as problem:
-                    complain(batch.first_line, problem.detail)
-                else:
-                    read += len(batch.drafts)
-                    stored[ids["receipt"]] = ids["stored"]
+        format = next(format for format in formats().values() if format.owns(source))
+        with step(f"Storing {format.noun}"):
+            format.load(source, report)
     except UnicodeDecodeError as error:
         raise click.ClickException(f"{file} is not UTF-8. Save it as UTF-8, and import it again.") from error
-    new = sum(stored.values())
-    failed = following.follow(stored, "Remembering") if wait and new else 0
-    out.print(f"{new} messages imported, {read - new} already there, {len(problems)} lines refused.")
+    failed = following.follow(report.receipts, "Remembering") if wait and report.receipts else 0
+    out.print(f"{report.new} {format.noun} imported, {report.known} already there, {report.refused} lines refused.")
     if failed:
-        err.print("Some messages could not be processed. See `keepbook outbox`.")
-    raise SystemExit(1 if problems or failed else 0)
+        err.print(f"Some {format.noun} could not be processed. See `keepbook outbox`.")
+    raise SystemExit(1 if report.refused or failed else 0)

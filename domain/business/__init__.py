@@ -1,0 +1,1 @@
+"""The firm's own records: products, assessments, suitability checks, trades and holdings."""

@@ -1,0 +1,54 @@
+"""A file to import."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+import orjson
+
+MAX_DOCUMENT_BYTES = 256 << 20
+
+
+@dataclass
+class Source:
+    path: Path
+    encoding: str = "utf-8-sig"
+    customer: str | None = None  # For rows that name none.
+    dates: str | None = None  # dmy or mdy
+    decimal: str | None = None  # point or comma
+
+    def lines(self) -> Iterator[str]:
+        with self.path.open(encoding=self.encoding, newline="") as file:
+            yield from file
+
+    @cached_property
+    def document(self) -> Any:
+        """The file's value if it is one JSON object or array, else None."""
+        lines = (line for line in self.lines() if line.strip())
+        opening = next(lines, "").lstrip()
+        if not opening.startswith(("{", "[")):
+            return None
+        with suppress(orjson.JSONDecodeError):
+            value = orjson.loads(opening)
+            return None if next(lines, None) else value
+        if self.path.stat().st_size > MAX_DOCUMENT_BYTES:
+            raise click.ClickException(f"A JSON file may have {MAX_DOCUMENT_BYTES >> 20} MB. Save it as JSON Lines.")
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads("".join(self.lines()))
+        return None
+
+    @cached_property
+    def first(self) -> dict[str, Any]:
+        """A JSON file's object, the first object of its array, or the first in JSON Lines. Empty for other files."""
+        if self.document is not None:
+            values = self.document if isinstance(self.document, list) else [self.document]
+            return next((value for value in values if isinstance(value, dict)), {})
+        for line, _ in zip(self.lines(), range(50), strict=False):
+            with suppress(orjson.JSONDecodeError):
+                if isinstance(value := orjson.loads(line), dict):
+                    return value
+        return {}
