@@ -73,3 +73,10 @@ def drop_recalls(customer_id: int, revision: int) -> None:
         if keys := cast(list[bytes], client.zrange(index, 0, -1)):
             client.delete(*keys)
             client.zrem(index, *keys)
+
+
+def recalls_before(customer_id: int, revision: int) -> int:
+    """How many cached answers were computed before `revision`."""
+    with connection() as client:
+        keys = cast(list[bytes], client.zrange(_recall_key(customer_id, "keys"), 0, -1))
+    return sum(int(key.split(b":")[3]) < revision for key in keys)
