@@ -1,0 +1,64 @@
+"""Indexing and uncached recall, beside Mem0. Whatever is being timed has the machine to itself."""
+
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from benchmarks import datasets
+from benchmarks.harness import Bench
+from benchmarks.peer.session import best, others
+from benchmarks.results import Row, milliseconds, percentile
+
+ORDER = 20
+WARM_UP = 10
+
+
+def _recall(bench: Bench, customer: str, query: str) -> None:
+    found = bench.api.post(f"/customers/{customer}/recall", {"query": query})
+    if found["degraded"] or not found["messages"]:
+        raise RuntimeError(f"Recall found {len(found['messages'])} messages, without {found['degraded']}.")
+
+
+def _indexing(bench: Bench, customer: str, messages: Sequence[datasets.Record]) -> Row:
+    theirs = {peer.name: len(messages) / peer.load(customer, messages, timed=True) for peer in bench.peers}
+    ours = len(messages) * 1000 / milliseconds(bench.load, customer, messages)
+    return Row("Messages a second, until searchable", ours, ratio=2.5, note=others(theirs), **best(theirs))
+
+
+def _latency(bench: Bench, customer: str, size: int, queries: Sequence[str]) -> Iterator[Row]:
+    """Every query is asked once, so none is answered from the cache."""
+    bench.settle()
+    ours = [milliseconds(_recall, bench, customer, query) for query in queries]
+    theirs = {}
+    for peer in bench.peers:
+        # Local Qdrant scans in Python, and would take minutes over a long history.
+        asked = queries[: WARM_UP + 30] if size > 1000 and "Qdrant" in peer.name else queries
+        theirs[peer.name] = percentile([found["milliseconds"] for found in peer.search(customer, asked)][WARM_UP:], 95)
+    note = f"median {percentile(ours[WARM_UP:], 50):.1f} ms; {others(theirs)}"
+    measure, p95 = f"Uncached recall p95, {size:,} messages", percentile(ours[WARM_UP:], 95)
+    yield Row(measure, p95, "ms", ratio=3, lower_is_better=True, note=note, **best(theirs, min))
+    yield Row(f"A process's first query, {size:,} messages", ours[0], "ms", note="loads the customer from MySQL")
+
+
+def _refresh(bench: Bench, customer: str, size: int, queries: Sequence[str]) -> Row:
+    samples = []
+    for query in queries:
+        bench.load(customer, [{"conversation_id": "new", "role": "user", "content": f"I wonder: {query}"}])
+        time.sleep(0.02)
+        samples.append(milliseconds(_recall, bench, customer, query))
+    return Row(f"Recall after a new message p95, {size:,} messages", percentile(samples, 95), "ms")
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    small, large = bench.size(600, 30), bench.size(6000, 60)
+    questions = dict.fromkeys(line["question"] for line in datasets.read(bench.data, "locomo.questions"))
+    queries = list(questions)[: WARM_UP + bench.size(200, 3)]
+    yield _indexing(bench, "small", datasets.history(bench.data, small))
+    yield from _latency(bench, "small", small, queries)
+    history = datasets.history(bench.data, large)
+    with ThreadPoolExecutor() as pool:
+        loads = [bench.load, *(partial(peer.load, hnsw=True) for peer in bench.peers)]
+        list(pool.map(lambda load: load("large", history), loads))
+    yield from _latency(bench, "large", large, queries)
+    yield _refresh(bench, "large", large, queries[: bench.size(40, 2)])

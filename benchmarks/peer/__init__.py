@@ -1,0 +1,1 @@
+"""Mem0, in an environment and in processes of its own."""
