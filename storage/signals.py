@@ -1,7 +1,10 @@
 """Hints between processes, through Redis: that events are waiting, and who is alive."""
 
+import os
+import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import cast
 
 from storage.cache import connection
 from storage.errors import Unavailable
@@ -22,26 +25,38 @@ def await_wake(seconds: float) -> list[str]:
     return [name.decode() for name, _ in popped[1]] if popped else []
 
 
-def announce(process: str, duties: Iterable[str]) -> None:
-    """Say that a process is alive and serves these queues, or is a `relay`."""
+def _this_process() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def announce(duties: Iterable[str]) -> None:
+    """Say that this process is alive, and serves these queues, or is a `relay` or `beat`."""
     with suppress(Unavailable), connection() as client:
         now, _ = client.time()
         pipeline = client.pipeline(transaction=False)
         for duty in duties:
-            pipeline.zadd(f"alive:{duty}", {process: now})
+            pipeline.zadd(f"alive:{duty}", {_this_process(): now})
             pipeline.zremrangebyscore(f"alive:{duty}", 0, now - ALIVE_SECONDS)
         pipeline.execute()
 
 
-def retire(process: str, duties: Iterable[str]) -> None:
+def retire(duties: Iterable[str]) -> None:
     with suppress(Unavailable), connection() as client:
         for duty in duties:
-            client.zrem(f"alive:{duty}", process)
+            client.zrem(f"alive:{duty}", _this_process())
+
+
+def _serving(duty: str) -> list[bytes] | None:
+    with suppress(Unavailable), connection() as client:
+        now, _ = client.time()
+        return cast(list[bytes], client.zrangebyscore(f"alive:{duty}", now - ALIVE_SECONDS, "+inf"))
+    return None
 
 
 def alive(duty: str) -> int | None:
     """How many processes serve a duty, or None when Redis cannot say."""
-    with suppress(Unavailable), connection() as client:
-        now, _ = client.time()
-        return client.zcount(f"alive:{duty}", now - ALIVE_SECONDS, "+inf")
-    return None
+    return None if (serving := _serving(duty)) is None else len(serving)
+
+
+def alive_here(duty: str) -> bool:
+    return any(name.decode().rpartition(":")[0] == socket.gethostname() for name in _serving(duty) or [])

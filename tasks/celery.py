@@ -1,8 +1,9 @@
 """The Celery app that `celery -A tasks` finds."""
 
 import logging
-import secrets
 import sys
+import threading
+import time
 from typing import Any
 
 from celery import Celery, signals
@@ -73,9 +74,6 @@ def _log_without_text(**_: Any) -> None:
     logs.configure()
 
 
-_WORKER = secrets.token_hex(8)
-
-
 def _queues() -> list[str]:
     return list(app.amqp.queues.consume_from)
 
@@ -93,9 +91,19 @@ def _warm_up(**_: Any) -> None:
 
 @signals.heartbeat_sent.connect
 def _announce(**_: Any) -> None:
-    presence.announce(_WORKER, _queues())
+    presence.announce(_queues())
+
+
+@signals.beat_init.connect
+def _announce_beat(**_: Any) -> None:
+    def announce() -> None:
+        while True:
+            presence.announce(["beat"])
+            time.sleep(presence.ALIVE_SECONDS / 4)
+
+    threading.Thread(target=announce, daemon=True).start()
 
 
 @signals.worker_shutdown.connect
 def _retire(**_: Any) -> None:
-    presence.retire(_WORKER, _queues())
+    presence.retire(_queues())
