@@ -28,5 +28,6 @@ def drain() -> Iterator[Delivered]:
         for name, after in reached.items():
             handler = handlers()[name]
             if waiting := reading(outbox.waiting)(handler.event, after, PAGE):
-                progressed, reached[name] = True, waiting[-1][0]
-                yield from (Delivered(name, *deliver(handler, ids)) for ids in handler.batches(waiting))
+                progressed, reached[name] = True, waiting[-1].id
+                for batch in handler.batches(waiting):
+                    yield Delivered(name, *deliver(handler, [event.id for event in batch]))

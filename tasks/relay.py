@@ -1,10 +1,10 @@
 """Moves due events from the outboxes to the queues. Any number of relays may run: `python -m tasks.relay`."""
 
 import logging
-import secrets
 import signal
 import threading
 import time
+from datetime import timedelta
 
 from storage import logs, signals
 from storage.errors import Unavailable
@@ -16,26 +16,37 @@ from tasks.handlers import Handler, handlers
 log = logging.getLogger("tasks.relay")
 
 POLL_SECONDS = 1.0
+FROM_THE_START = -1
 # The backlog stays in the ledger. Short queues let events gather into full batches, and make Redis cheap to lose.
-QUEUE_DEPTH = 8
-TASKS_A_TURN = 4
+QUEUE_DEPTH = 4
+TASKS_A_TURN = 2
 
 
 @transactional
-def _publish(tx: Transaction, handler: Handler, tasks: int) -> bool:
-    """Publish up to `tasks` batches, and say whether more may wait. A worker's claim waits for this commit."""
+def _publish(tx: Transaction, handler: Handler, tasks: int, after: int) -> int | None:
+    """Publish up to `tasks` batches, from the customers past `after`. A worker's claim waits for this commit.
+
+    Customers take turns, so that one's backlog holds up nobody else. Returns where the next turn starts, or None when
+    nothing is left.
+    """
     limit = tasks * handler.batch
-    events, overdue_at = outbox.mark_published(tx, handler.event, limit)
-    if overdue_at:
-        for ids in handler.batches(events):
-            broker.publish(handler.event, ids, overdue_at)
-    return len(events) == limit
+    due = outbox.lock_due(tx, handler.event, after, limit)
+    batches = handler.batches(due)[:tasks]
+    taken = [event for batch in batches for event in batch]
+    if taken:
+        overdue_at = due[0].now + timedelta(seconds=outbox.OVERDUE_SECONDS)
+        outbox.mark_published(tx, handler.event, [event.id for event in taken], overdue_at)
+        for batch in batches:
+            broker.publish(handler.event, [event.id for event in batch], overdue_at)
+    if len(due) == limit or len(taken) < len(due):
+        return taken[-1].customer_id
+    return None if after == FROM_THE_START else FROM_THE_START
 
 
 class Relay:
     def __init__(self) -> None:
-        self._name = secrets.token_hex(8)
-        self._waiting: dict[str, None] = {}  # Event types that may have due rows, in the order of their turns.
+        # Event types that may have due rows, in the order of their turns, each with the last customer served.
+        self._waiting: dict[str, int] = {}
         self._next_poll = 0.0
         self._pause = 0.0
         self._said: set[str] = set()
@@ -47,7 +58,7 @@ class Relay:
             except Unavailable as error:
                 self._say_once(f"{error.store} is down; events wait")
                 stop.wait(0.5)
-        signals.retire(self._name, ["relay"])
+        signals.retire(["relay"])
 
     def _step(self) -> None:
         if time.monotonic() >= self._next_poll:
@@ -60,14 +71,14 @@ class Relay:
     def _poll(self) -> None:
         transactional(outbox.recover)(broker.heads())
         self._note(reading(outbox.due_types)())
-        signals.announce(self._name, ["relay"])
+        signals.announce(["relay"])
         self._said = {message for message in self._said if "is down" not in message}
         self._next_poll = time.monotonic() + POLL_SECONDS
 
     def _note(self, event_types: list[str]) -> None:
         for handler in filter(None, map(handlers().get, event_types)):
             if handler.can_run:
-                self._waiting.setdefault(handler.event.name)
+                self._waiting.setdefault(handler.event.name, FROM_THE_START)
             else:
                 self._say_once(f"{handler.event.target} is not configured; its events stay pending")
 
@@ -76,10 +87,9 @@ class Relay:
         room = min(QUEUE_DEPTH - broker.depth(handler.event.queue), TASKS_A_TURN)
         if room <= 0:
             return False
-        more = _publish(handler, room)
-        del self._waiting[event_type]
-        if more:
-            self._waiting[event_type] = None
+        after = _publish(handler, room, self._waiting.pop(event_type))
+        if after is not None:
+            self._waiting[event_type] = after
         return True
 
     def _say_once(self, message: str) -> None:

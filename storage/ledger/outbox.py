@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal
 
 import orjson
@@ -50,6 +51,20 @@ class Event:
     tries: int
 
 
+@dataclass(frozen=True, slots=True)
+class Due:
+    id: int
+    customer_id: int
+    tries: int
+    weight: int
+    now: datetime  # By the ledger's clock.
+
+
+@cache
+def _due(t: sa.Table) -> Query:
+    return select_for(Due, t, now=sa.type_coerce(NOW, Time))
+
+
 class _Wake(set[str]):
     def __call__(self) -> None:
         signals.wake_relay(self)
@@ -57,7 +72,8 @@ class _Wake(set[str]):
 
 def emit(tx: Transaction, kind: EventType, receipt: str | None, customer_id: int = 0, **ids: object) -> None:
     """Write an event in the transaction of the change that causes it."""
-    row = {"event_type": kind.name, "queue": kind.queue, "target": kind.target}
+    weight = max([1, *(len(value) for value in ids.values() if isinstance(value, list))])
+    row = {"event_type": kind.name, "queue": kind.queue, "target": kind.target, "weight": weight}
     tx.insert_at_commit(kind.table, {**row, "customer_id": customer_id, "payload": ids, "receipt": receipt})
     wake = next((callback for callback in tx.after_commit if isinstance(callback, _Wake)), None)
     if wake is None:
@@ -73,18 +89,18 @@ def due_types(db: Reader) -> list[str]:
     return list(db.execute(sa.union_all(*map(of, OUTBOXES))).scalars())
 
 
-def mark_published(tx: Transaction, kind: EventType, limit: int) -> tuple[list[tuple[int, int]], datetime | None]:
-    """Take due events for publishing. Returns their ids and tries, and the time at which they will be overdue."""
+def lock_due(tx: Transaction, kind: EventType, after_customer: int, limit: int) -> list[Due]:
     t = kind.table
     # One status, in the index's order: anything else locks every row, and leaves a second relay nothing.
-    due = sa.select(t.c.id, t.c.tries, sa.type_coerce(seconds_from_now(OVERDUE_SECONDS), Time))
-    due = due.where(t.c.status == "pending", t.c.event_type == kind.name, t.c.due_at <= NOW)
-    rows = tx.execute(due.order_by(t.c.due_at, t.c.id).limit(limit).with_for_update(skip_locked=True)).all()
-    if not rows:
-        return [], None
-    taken, overdue_at = [(id, tries) for id, tries, _ in rows], rows[0][2]
-    tx.execute(t.update().where(t.c.id.in_([id for id, _ in taken])).values(status="published", due_at=overdue_at))
-    return taken, overdue_at
+    due = _due(t).where(t.c.status == "pending", t.c.event_type == kind.name, t.c.due_at <= NOW)
+    due = due.where(t.c.customer_id > after_customer).with_hint(t, f"FORCE INDEX (ix_{t.name}_turns)")
+    due = due.order_by(t.c.customer_id, t.c.due_at, t.c.id).limit(limit)
+    return [Due(*row) for row in tx.execute(due.with_for_update(skip_locked=True))]
+
+
+def mark_published(tx: Transaction, kind: EventType, ids: Sequence[int], overdue_at: datetime) -> None:
+    t = kind.table
+    tx.execute(t.update().where(t.c.id.in_(ids)).values(status="published", due_at=overdue_at))
 
 
 def recover(tx: Transaction, queue_heads: Mapping[str, datetime | None]) -> None:
@@ -107,11 +123,11 @@ def _claimable(t: sa.Table) -> sa.ColumnElement[bool]:
     return (t.c.status == "published") | ((t.c.status == "pending") & (t.c.due_at <= NOW))
 
 
-def waiting(db: Reader, kind: EventType, after: int, limit: int) -> list[tuple[int, int]]:
-    """The ids and tries of events that a worker could claim now."""
+def waiting(db: Reader, kind: EventType, after: int, limit: int) -> list[Due]:
+    """The events that a worker could claim now."""
     t = kind.table
-    query = sa.select(t.c.id, t.c.tries).where(t.c.event_type == kind.name, t.c.id > after, _claimable(t))
-    return [(id, tries) for id, tries in db.execute(query.order_by(t.c.id).limit(limit))]
+    query = _due(t).where(t.c.event_type == kind.name, t.c.id > after, _claimable(t))
+    return [Due(*row) for row in db.execute(query.order_by(t.c.id).limit(limit))]
 
 
 def claim(tx: Transaction, kind: EventType, ids: Sequence[int], lease: str, seconds: float) -> list[Event]:

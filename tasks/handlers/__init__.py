@@ -6,7 +6,7 @@ from functools import cache
 
 from storage.discovery import modules_of
 from storage.ledger.engine import Transaction
-from storage.ledger.outbox import Event, EventType, Outcome
+from storage.ledger.outbox import Due, Event, EventType, Outcome
 from storage.settings import settings
 
 Handle = Callable[[Transaction, Sequence[Event]], Sequence[Outcome]]
@@ -14,7 +14,10 @@ Handle = Callable[[Transaction, Sequence[Event]], Sequence[Outcome]]
 
 @dataclass(frozen=True)
 class Handler:
-    """`handle` gets up to `batch` events, and the transaction that marks them done. It returns an outcome for each."""
+    """`handle` gets events, and the transaction that marks them done. It returns an outcome for each.
+
+    A task holds up to `batch` events; one whose payload lists 10 ids counts as 10.
+    """
 
     event: EventType
     handle: Handle
@@ -28,11 +31,17 @@ class Handler:
     def can_run(self) -> bool:
         return self.event.target is None or settings().configured(self.event.target)
 
-    def batches(self, events: Sequence[tuple[int, int]]) -> list[list[int]]:
-        """Group events, given as id and tries, into tasks. One that has failed before runs alone."""
-        fresh = [id for id, tries in events if not tries]
-        grouped = [fresh[start : start + self.batch] for start in range(0, len(fresh), self.batch)]
-        return grouped + [[id] for id, tries in events if tries]
+    def batches(self, events: Sequence[Due]) -> list[list[Due]]:
+        """Group events into tasks, in order. One that has failed before runs alone."""
+        batches: list[list[Due]] = []
+        room = 0
+        for event in events:
+            if event.tries or event.weight > room:
+                batches.append([])
+                room = 0 if event.tries else self.batch
+            batches[-1].append(event)
+            room -= event.weight
+        return batches
 
 
 def each(handle: Callable[[Transaction, Event], Outcome]) -> Handle:

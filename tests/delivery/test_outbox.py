@@ -68,9 +68,11 @@ def test_a_failure_backs_off_dies_after_five_tries_and_can_be_retried(api, custo
     assert len(api.memories(customer)) == 1
 
 
-def test_retries_run_singly():
-    handler = Handler(events.EXTRACTION_REQUESTED, list, batch=2)
-    assert handler.batches([(1, 0), (2, 1), (3, 0), (4, 0), (5, 3)]) == [[1, 3], [4], [2], [5]]
+def test_batches_go_by_weight_and_retries_run_singly():
+    tries_and_weights = [(0, 1), (0, 2), (0, 1), (1, 1), (0, 1), (0, 9), (0, 1)]
+    due = [outbox.Due(id, 0, tries, weight, None) for id, (tries, weight) in enumerate(tries_and_weights)]
+    batches = Handler(events.EXTRACTION_REQUESTED, list, batch=3).batches(due)
+    assert [[event.id for event in batch] for batch in batches] == [[0, 1], [2], [3], [4], [5], [6]]
 
 
 def test_a_worker_that_lost_its_lease_writes_nothing(api, customer):

@@ -97,6 +97,17 @@ def test_work_goes_on_by_itself_after_redis_and_mysql_restart(api, customer, pro
     assert api.profile(customer)["fields"] == {"risk_level": "high"}
 
 
+def test_one_customers_backlog_does_not_hold_up_anothers_message(api, processes, model):
+    importer, other = unique(), unique()
+    for number in range(40):
+        api.send(importer, f"我是保守型 {number}")
+    api.send(other, "我是激进型")
+    processes.relay()
+    processes.worker("extraction")
+    eventually(lambda: len(model.requests) == 41)
+    assert any("激进" in request["messages"][1]["content"] for request in model.requests[:4])
+
+
 def test_a_stopped_queue_gathers_no_copies_and_no_text(api, customer, processes):
     api.send(customer, "我是保守型")
     processes.relay()

@@ -15,6 +15,7 @@ def _outbox(name: str) -> sa.Table:
         column("target", Word, nullable=True),
         column("customer_id", sa.BigInteger),
         column("payload", Json),  # Ids only.
+        column("weight", sa.Integer, server_default="1"),  # How many things it names, by which batches are sized.
         column("receipt", Token, nullable=True, index=True),
         column("status", Word, server_default="pending"),
         column("tries", sa.Integer, server_default="0"),
@@ -25,6 +26,7 @@ def _outbox(name: str) -> sa.Table:
         column("outcome", Json, nullable=True),
         created(),
         sa.Index(f"ix_{name}_due", "status", "event_type", "due_at"),
+        sa.Index(f"ix_{name}_turns", "status", "event_type", "customer_id", "due_at"),
         erasure="keep",
     )
 
