@@ -12,6 +12,7 @@ from marshmallow import RAISE
 from webargs.flaskparser import FlaskParser
 
 from api import auth
+from api.capacity import WAITING_SEATS
 from api.fields import MAX_WAIT_SECONDS
 from domain.delivery.waiting import wait_for
 from domain.errors import Invalid
@@ -19,8 +20,6 @@ from domain.errors import Invalid
 T = TypeVar("T")
 
 C = "/customers/<customer>"
-THREADS = 48
-WAITING_SEATS = 32
 IDEMPOTENT = {
     "parameters": [{"name": "Idempotency-Key", "in": "header", "schema": {"type": "string", "maxLength": 255}}]
 }
@@ -59,7 +58,7 @@ class Routes(Blueprint):
 
 @contextmanager
 def waiting_seat() -> Iterator[bool]:
-    """Whether this request may hold its thread. Seats are fewer than threads, so waiters cannot starve the API."""
+    """Whether this request may hold its thread."""
     seated = _seats.acquire(blocking=False)
     try:
         yield seated

@@ -1,10 +1,15 @@
 """gunicorn's settings: `gunicorn -c python:api.gunicorn`."""
 
 import os
+import shutil
+import tempfile
 from typing import Any
 
-from api.blueprint import THREADS
+from api.capacity import THREADS
 from storage import logs, warmup
+
+# prometheus_client reads this when it is imported, which loading the app does.
+_metrics = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="keepbook-metrics-")
 
 wsgi_app = "api.app:create_app()"
 workers = int(os.environ.get("WEB_CONCURRENCY", "2"))
@@ -19,3 +24,7 @@ control_socket_disable = True
 def post_fork(server: Any, worker: Any) -> None:
     logs.configure()
     warmup.start()
+
+
+def on_exit(server: Any) -> None:
+    shutil.rmtree(_metrics, ignore_errors=True)

@@ -8,10 +8,11 @@ from domain.access.callers import Caller
 from storage import cache, clock, signals, vectors
 from storage.errors import NotConfigured, Unavailable
 from storage.ledger import backlog, engine
-from storage.ledger.engine import Reader, reading
+from storage.ledger.engine import reading
 from storage.ledger.outbox import QUEUES
 from storage.settings import settings
 
+OUT_OF_REACH = "The ledger is out of reach. To start the local stack, run `keepbook up --detach`."
 PINGS: dict[str, Callable[[], None]] = {"mysql": engine.ping, "redis": cache.ping, "milvus": vectors.ping}
 
 
@@ -48,17 +49,20 @@ def _problems(stores: dict[str, Any], queues: dict[str, Any], relays: int | None
     ]
 
 
-@reading
-def _tallies(db: Reader, caller: Caller) -> list[backlog.Tally]:
-    guard.require(db, caller, policy.MONITOR)
-    return backlog.unfinished(db)
-
-
-def report(caller: Caller) -> dict[str, Any]:
-    tallies = _tallies(caller)
+def snapshot() -> dict[str, Any]:
+    """Counts and states, which name no customer."""
     stores = {store: store_state(store) for store in PINGS}
+    try:
+        tallies = reading(backlog.unfinished)()
+    except Unavailable:
+        return {"status": "down", "problems": [OUT_OF_REACH], "stores": stores, "queues": {}, "relays": None}
     queues: dict[str, Any] = {queue: _queue_state(queue, tallies) for queue in QUEUES}
     relays = signals.alive("relay")
     problems = _problems(stores, queues, relays)
     status = "degraded" if problems else "ok"
     return {"status": status, "problems": problems, "stores": stores, "queues": queues, "relays": relays}
+
+
+def report(caller: Caller) -> dict[str, Any]:
+    reading(guard.require)(caller, policy.MONITOR)
+    return snapshot()

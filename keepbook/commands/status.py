@@ -4,21 +4,10 @@ from typing import Any
 
 import click
 
-from domain.access.callers import COMMAND_LINE_ADMIN
 from domain.delivery import health
 from keepbook import output
 from keepbook.stack.home import Home
 from keepbook.stack.supervisor import Supervisor
-from storage.errors import Unavailable
-
-
-def _report() -> dict[str, Any]:
-    try:
-        return health.report(COMMAND_LINE_ADMIN)
-    except Unavailable:
-        stores = {store: health.store_state(store) for store in health.PINGS}
-        problem = "The ledger is out of reach. To start the local stack, run `keepbook up --detach`."
-        return {"status": "down", "problems": [problem], "stores": stores, "queues": {}, "relays": None}
 
 
 def _print(report: dict[str, Any]) -> None:
@@ -36,7 +25,7 @@ def _print(report: dict[str, Any]) -> None:
 @click.command()
 @output.as_json
 def command(as_json: bool) -> None:
-    report = {**_report(), "processes": Supervisor(Home.current()).processes()}
+    report = {**health.snapshot(), "processes": Supervisor(Home.current()).processes()}
     (output.print_json if as_json else _print)(report)
     if report["status"] == "down" and not report["processes"]:
         raise SystemExit(1)

@@ -40,6 +40,9 @@ class Settings(Section):
     message_search: bool = True
     message_cache_mb: int = Field(256, ge=0)
     lease_seconds: PositiveFloat = 60
+    public_requests_a_minute: PositiveInt = 1200
+    staff_requests_a_minute: PositiveInt = 12_000
+    application_requests_a_minute: PositiveInt | None = None
     retention_days: PositiveInt = 7
 
     def configured(self, store: str) -> bool:

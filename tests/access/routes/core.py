@@ -6,7 +6,7 @@ V1 = "/api/v1"
 C = f"{V1}/customers/<customer>"
 ADMINS = any_("admin")
 
-PUBLIC = ["GET /healthz", "GET /readyz", "GET /openapi.json", "GET /docs", "GET /docs/<filename>"]
+PUBLIC = ["GET /healthz", "GET /readyz", "GET /metrics", "GET /openapi.json", "GET /docs", "GET /docs/<filename>"]
 
 
 def key(kind, *roles):
