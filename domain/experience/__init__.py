@@ -1,0 +1,1 @@
+"""Cases and their outcomes, shared between agents."""

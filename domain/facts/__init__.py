@@ -1,0 +1,1 @@
+"""Exact facts on any entity, written by compare-and-set."""

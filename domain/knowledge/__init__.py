@@ -1,0 +1,1 @@
+"""The firm's own documents, and finding the passage that answers a question."""

@@ -1,0 +1,78 @@
+"""Cutting a document into passages that each answer one thing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from domain.text import has_han
+
+# Characters: a passage ends at the first break past the lower figure. The upper one fits the embedder's window.
+CHINESE, OTHER = (120, 240), (300, 600)
+LONGEST_HEADING = 200
+SEPARATOR = " / "
+
+_FENCE = re.compile(r" {0,3}(```|~~~)")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.+)")
+_UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
+_QUESTION = re.compile(
+    r"[*\s]*(?:(?:Q|Question|问|问题)\s?\d*\s?[:：.、].+|[^。.!！]*(?:\d\.[^。.!！]*)?[?？][*\s]*)", re.I
+)
+_SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[.!?])\s+")
+_QUESTION_LEVEL = 7
+
+
+@dataclass(frozen=True)
+class Piece:
+    heading: str  # The headings above it, outermost first.
+    text: str
+
+
+def _as_heading(line: str, following: str) -> tuple[int, str] | None:
+    """A Markdown heading, or a question on a line of its own, as in a list of questions and answers."""
+    if not line.strip() or len(line) > LONGEST_HEADING:
+        return None
+    if marked := _HEADING.fullmatch(line):
+        return len(marked[1]), marked[2].strip("#* \t")
+    if following.startswith("===") and _UNDERLINE.fullmatch(following):
+        return 1, line.strip()
+    return (_QUESTION_LEVEL, line.strip("* \t")) if _QUESTION.fullmatch(line) else None
+
+
+def _sections(content: str) -> Iterator[Piece]:
+    path: dict[int, str] = {}
+    body: list[str] = []
+    fenced = False
+
+    def section() -> Piece:
+        return Piece(SEPARATOR.join(path.values()), "\n".join(body).strip())
+
+    lines = content.splitlines()
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        fenced ^= bool(_FENCE.match(line))
+        if not fenced and (heading := _as_heading(line, following)):
+            level, name = heading
+            if (ended := section()).text:
+                yield ended
+            elif path and max(path) >= level:  # A heading with nothing under it is text that would be lost.
+                yield Piece(SEPARATOR.join(list(path.values())[:-1]), path[max(path)])
+            path = {above: kept for above, kept in path.items() if above < level} | {level: name}
+            body = []
+        elif fenced or not _UNDERLINE.fullmatch(line):
+            body.append(line)
+    last = section()
+    yield last if last.text else Piece("", last.heading)
+
+
+def split(content: str) -> list[Piece]:
+    from semantic_text_splitter import TextSplitter
+
+    splitters = {True: TextSplitter(CHINESE), False: TextSplitter(OTHER)}
+    return [
+        Piece(section.heading, text)
+        for section in _sections(content)
+        for text in splitters[has_han(section.text)].chunks(section.text)
+    ]
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if len(sentence.strip()) > 5]

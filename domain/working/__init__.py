@@ -1,0 +1,1 @@
+"""Working memory: typed items of the present conversation."""

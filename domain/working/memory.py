@@ -1,0 +1,135 @@
+"""Writing and reading a conversation's working memory."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+import orjson
+
+from domain.access import guard, policy
+from domain.access.callers import Caller
+from domain.working import items
+from domain.working.items import Draft, Item
+from storage import clock, working
+from storage.errors import Unavailable
+from storage.ledger import customers, turns
+from storage.ledger.conversations import Message
+from storage.ledger.customers import Customer
+from storage.ledger.engine import Reader, Transaction, reading, transactional
+
+MAX_ITEMS = 200
+RECENT_TURNS = 10
+
+
+@dataclass(frozen=True)
+class Working:
+    items: list[Item]  # Newest first.
+    turns: list[Message]  # In the order they were said.
+    degraded: list[str]
+
+
+def _live(owner: Customer, conversation_id: str, new: Sequence[Item] = ()) -> list[Item]:
+    """Add `new`, and return the items that still count, newest first.
+
+    Any forgetting ends all items written before it. The ledger says when that was, so it holds even if Redis missed it.
+    """
+    stored = working.touch(owner.id, conversation_id, {item.id: orjson.dumps(item) for item in new})
+    now = clock.now()
+    live = [i for i in map(items.loaded, stored.values()) if i.expires_at > now and i.revision >= owner.reset_revision]
+    live = sorted(live, key=lambda item: item.created_at, reverse=True)[:MAX_ITEMS]
+    working.remove(owner.id, conversation_id, stored.keys() - {item.id for item in live})
+    return live
+
+
+def _items_of(drafts: Sequence[Draft], revision: int, only_for: str | None = None) -> list[Item]:
+    now = clock.now()
+    return [items.item_of(d, now + timedelta(microseconds=n), revision, only_for) for n, d in enumerate(drafts)]
+
+
+def _visible(caller: Caller, owner: Customer, conversation_id: str) -> list[Item]:
+    return [item for item in _live(owner, conversation_id) if item.only_for in (None, caller.identity)]
+
+
+@transactional
+def write(tx: Transaction, caller: Caller, customer: str, conversation_id: str, drafts: Sequence[Draft]) -> list[Item]:
+    guard.require(tx, caller, policy.WRITE, customer)
+    known = customers.find(tx, customer)
+    # Under the customer's lock, a forgetting comes wholly before these items or wholly after them.
+    owner = customers.lock(tx, [known.id])[known.id] if known.id else customers.open_for_write(tx, customer)
+    new = _items_of(drafts, owner.revision)
+    _live(owner, conversation_id, new)
+    guard.record(tx, caller, "working.written", customer, items=len(new))
+    return new
+
+
+@reading
+def note(
+    db: Reader,
+    caller: Caller,
+    customer: str | None,
+    conversation_id: str,
+    drafts: Sequence[Draft],
+    revision: int | None = None,
+) -> None:
+    """`write` for a hosted agent, which goes on without Redis and notes nothing about visitors.
+
+    `revision` is the customer's at the start of the run: what was read before a forgetting is not kept after it.
+    """
+    if customer is None or not drafts:
+        return
+    guard.require(db, caller, policy.READ, customer)
+    if (owner := customers.find(db, customer)).id:
+        # A risk officer's notes are not for the customer, nor for their advisor.
+        only_for = None if guard.allows(db, caller, policy.PROPOSE, customer) else caller.identity
+        with suppress(Unavailable):
+            _live(owner, conversation_id, _items_of(drafts, owner.revision if revision is None else revision, only_for))
+
+
+@reading
+def pick(
+    db: Reader,
+    caller: Caller,
+    customer: str | None,
+    conversation_id: str,
+    types: Collection[str] = (),
+    entities: Collection[str] = (),
+) -> list[Item]:
+    """The items that a hosted agent's action needs, newest first. None for a visitor, or while Redis is down."""
+    if customer is None:
+        return []
+    guard.require(db, caller, policy.READ, customer)
+    with suppress(Unavailable):
+        return items.needed(_visible(caller, customers.find(db, customer), conversation_id), types, entities)
+    return []
+
+
+def of_conversation(db: Reader, caller: Caller, owner: Customer, conversation_id: str) -> Working:
+    """Every item, and the recent turns. The caller has checked access."""
+    recent = turns.recent(db, owner.id, conversation_id, RECENT_TURNS)
+    try:
+        return Working(_visible(caller, owner, conversation_id), recent, [])
+    except Unavailable:
+        return Working([], recent, ["redis"])
+
+
+@reading
+def read(
+    db: Reader,
+    caller: Caller,
+    customer: str,
+    conversation_id: str,
+    types: Collection[str] = (),
+    entities: Collection[str] = (),
+    unsure: bool = False,
+) -> Working:
+    """What a prompt may get. `unsure` gives every item instead, whatever its confidence."""
+    held = of_conversation(db, caller, guard.open_for_read(db, caller, customer, "working"), conversation_id)
+    return held if unsure else Working(items.needed(held.items, types, entities), held.turns, held.degraded)
+
+
+@reading
+def clear(db: Reader, caller: Caller, customer: str, conversation_id: str) -> None:
+    guard.require(db, caller, policy.WRITE, customer)
+    working.clear(customers.find(db, customer).id, conversation_id)
+    guard.record(db, caller, "working.cleared", customer)

@@ -1,0 +1,51 @@
+"""Working memory in Redis: a hash for each conversation, and for each customer the set of their hashes."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from typing import cast
+
+from storage.cache import connection
+
+IDLE_SECONDS = 30 * 60
+
+
+def _index(customer_id: int) -> str:
+    return f"mem:work:{customer_id}:keys"
+
+
+def _key(customer_id: int, conversation: str) -> str:
+    return f"mem:work:{customer_id}:{hashlib.sha256(conversation.encode()).hexdigest()[:32]}"
+
+
+def touch(customer_id: int, conversation: str, new: Mapping[str, bytes] | None = None) -> dict[str, bytes]:
+    """Add `new` items, start the idle time again, and return all of the conversation's items by id."""
+    key, index = _key(customer_id, conversation), _index(customer_id)
+    with connection() as client, client.pipeline() as pipe:
+        if new:
+            pipe.hset(key, mapping=dict(new.items())).sadd(index, key)
+        *_, stored = pipe.expire(key, IDLE_SECONDS).expire(index, IDLE_SECONDS).hgetall(key).execute()
+    return {id.decode(): item for id, item in stored.items()}
+
+
+def remove(customer_id: int, conversation: str, ids: Collection[str]) -> None:
+    if ids:
+        with connection() as client:
+            client.hdel(_key(customer_id, conversation), *ids)
+
+
+def clear(customer_id: int, conversation: str) -> None:
+    with connection() as client:
+        client.delete(_key(customer_id, conversation))
+
+
+def drop(customer_id: int) -> None:
+    """Remove the items of all of a customer's conversations."""
+    with connection() as client:
+        if keys := cast(set[bytes], client.smembers(_index(customer_id))):
+            client.pipeline().delete(*keys).srem(_index(customer_id), *keys).execute()
+
+
+def holds_any(customer_id: int) -> bool:
+    with connection() as client:
+        keys = cast(set[bytes], client.smembers(_index(customer_id)))
+        return bool(keys and client.exists(*keys))
