@@ -36,6 +36,7 @@ RUN_RISK = Action("run the risk agent", assigned=("risk",))
 RUN_ANALYST = Action("run the analyst agent", roles=("operator",))
 READ_STEPS = Action("read an agent's steps", APPLICATION, roles=ROLES)
 SERVE = Action("use the firm's shared memory", APPLICATION, roles=ROLES)
+WRITE_FACTS = Action("write exact facts", APPLICATION, roles=("advisor",))
 
 WATCH_RISK = Action("work with alerts and scans", roles=("risk",))
 HANDLE_MAIL = Action("work with mail and orders", roles=("operator",))
