@@ -39,6 +39,11 @@ class Parser(FlaskParser):
             raise Invalid("body", f"Not valid JSON in UTF-8, at character {error.pos}.") from error
 
 
+def _built(schema: Any) -> Any:
+    """Given a class, webargs would build the schema again for each request."""
+    return schema() if isinstance(schema, type) else schema
+
+
 class Routes(Blueprint):
     """A subject's routes, all behind a key."""
 
@@ -50,10 +55,10 @@ class Routes(Blueprint):
 
     def body(self, schema: Any) -> Any:
         """Pass the JSON body's fields as keyword arguments."""
-        return self.arguments(schema, as_kwargs=True)
+        return self.arguments(_built(schema), as_kwargs=True)
 
     def query(self, schema: Any) -> Any:
-        return self.arguments(schema, location="query", as_kwargs=True)
+        return self.arguments(_built(schema), location="query", as_kwargs=True)
 
 
 @contextmanager
