@@ -3,7 +3,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo up down test test-mail test-model bench lint format setup
+.PHONY: demo up down test test-mail test-model chaos bench scale lint format setup
 
 demo: $(READY)
 	@$(BIN)/keepbook demo
@@ -22,6 +22,12 @@ test-mail: $(READY)
 
 test-model: $(READY)
 	$(BIN)/pytest tests/real_model $(ARGS)
+
+chaos: $(READY)
+	$(BIN)/pytest tests/chaos -s --faults=100 $(ARGS)
+
+scale: $(READY)
+	$(BIN)/python -m benchmarks.scale $(ARGS)
 
 bench: $(READY)
 	PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/python -m benchmarks $(ARGS)

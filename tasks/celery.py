@@ -85,7 +85,7 @@ def _load_handlers(**_: Any) -> None:
 
 @signals.worker_process_init.connect
 def _warm_up(**_: Any) -> None:
-    if "projection" in _queues():
+    if {"agent", "projection"} & set(_queues()):
         warmup.start()
 
 

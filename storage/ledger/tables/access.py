@@ -19,7 +19,7 @@ api_keys = table(
     serial(),
     column("digest", Digest, unique=True),
     column("kind", Word),
-    column("subject", Ref),
+    column("subject", Ref, index=True),
     column("roles", Json),
     column("issuer", Identity),
     column("expires_at", Time, nullable=True),
