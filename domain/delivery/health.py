@@ -5,7 +5,7 @@ from typing import Any
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
-from storage import cache, clock, signals, vectors
+from storage import cache, clock, graph, signals, vectors
 from storage.errors import NotConfigured, Unavailable
 from storage.ledger import backlog, engine
 from storage.ledger.engine import reading
@@ -13,7 +13,12 @@ from storage.ledger.outbox import QUEUES
 from storage.settings import settings
 
 OUT_OF_REACH = "The ledger is out of reach. To start the local stack, run `keepbook up --detach`."
-PINGS: dict[str, Callable[[], None]] = {"mysql": engine.ping, "redis": cache.ping, "milvus": vectors.ping}
+PINGS: dict[str, Callable[[], None]] = {
+    "mysql": engine.ping,
+    "redis": cache.ping,
+    "milvus": vectors.ping,
+    "neo4j": graph.ping,
+}
 
 
 def store_state(store: str) -> dict[str, str]:

@@ -26,7 +26,7 @@ def left_running(stack):
 
 @pytest.fixture
 def fresh(tmp_path):
-    stack = Stack(tmp_path / "home")
+    stack = Stack(tmp_path / "home", KEEPBOOK_WITHOUT="neo4j")
     yield stack
     stack.run("down")
 
@@ -41,7 +41,7 @@ def test_a_second_up_changes_nothing(stack):
     before = stack.status()["processes"]
     assert "already up" in stack.run("up", "--detach", **stack.env()).stderr
     assert stack.status()["processes"] == before
-    assert {"mysql", "redis", "milvus", "api", "relay", "beat", "flower"} <= before.keys()
+    assert {"mysql", "redis", "milvus", "neo4j", "api", "relay", "beat", "flower"} <= before.keys()
 
 
 def test_everything_listens_on_loopback_only(stack):
