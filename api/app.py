@@ -1,5 +1,6 @@
 """The Flask application."""
 
+import re
 from typing import Any
 
 import orjson
@@ -9,6 +10,7 @@ from flask_smorest import Api
 
 from api import paths, problems
 from storage.discovery import modules_of
+from storage.settings.integrations import integration_settings
 
 MAX_BODY_BYTES = 64 << 20  # 500 messages of 32,000 Chinese characters take 48 MB.
 
@@ -37,6 +39,21 @@ def _protect(response: Response) -> Response:
     return response
 
 
+def _allow_browsers(app: Flask) -> None:
+    """Let the listed origins call with a key. Cookies are never allowed, and the console is not shared."""
+    if origins := integration_settings().cors_origins:
+        from flask_cors import CORS
+
+        CORS(
+            app,
+            resources=r"/(?!console).*",
+            origins=[re.compile(re.escape(origin) + r"\Z") for origin in origins],
+            expose_headers=["ETag", "Location", "Retry-After"],
+            always_send=False,
+            max_age=600,
+        )
+
+
 def create_app() -> Flask:
     app = Flask(__name__, static_folder=None)
     app.json = OrjsonProvider(app)
@@ -53,6 +70,7 @@ def create_app() -> Flask:
     )
     paths.install(app)
     app.after_request(_protect)
+    _allow_browsers(app)
     api = Documented(app)
     api.register_converter(paths.RowId, lambda _: {"type": "integer", "minimum": 0})
     for module in modules_of("api.routes"):

@@ -7,17 +7,26 @@ from dataclasses import replace
 import orjson
 from flask import g, request
 
-from domain.access import keys
+from domain.access import keys, tokens
 from domain.access.callers import Caller, Idempotency
 from domain.conversations.secrets import mask_all
 from domain.errors import Invalid, Unauthenticated
 
 
-def authenticate() -> None:
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not secret.strip():
+def _credential() -> str:
+    """Mem0's clients send theirs under the scheme `Token`, or as `X-API-Key`."""
+    scheme, _, sent = request.headers.get("Authorization", "").partition(" ")
+    credential = sent if scheme.lower() in ("bearer", "token") else request.headers.get("X-API-Key", "")
+    if not credential.strip():
         raise Unauthenticated("missing_key", "Send a key, as `Authorization: Bearer KEY`.")
-    g.caller = keys.authenticate(secret.strip())
+    return credential.strip()
+
+
+def authenticate() -> None:
+    if request.method == "OPTIONS":  # A browser's preflight carries no key. Flask answers it without the view.
+        return
+    credential = _credential()
+    g.caller = tokens.authenticate(credential) if tokens.is_token(credential) else keys.authenticate(credential)
     if (key := request.headers.get("Idempotency-Key")) is not None and request.method != "GET":
         if not 0 < len(key) <= 255:
             raise Invalid("Idempotency-Key", "Must be 1 to 255 characters.")
