@@ -1,5 +1,6 @@
 """Signed requests to addresses that an admin typed, which must not reach into our own network."""
 
+import re
 import socket
 from collections.abc import Collection
 from contextlib import suppress
@@ -18,6 +19,7 @@ Address = IPv4Address | IPv6Address
 TIMEOUT_SECONDS = 5
 NAT64 = IPv6Network("64:ff9b::/96")
 
+_HOST = re.compile(rb"[\w.:-]{1,253}")
 _tls = per_process(httpx.create_ssl_context)
 
 
@@ -57,7 +59,7 @@ def objection(url: str) -> str | None:
         target = httpx.URL(url)
     except (httpx.InvalidURL, UnicodeError):
         return "Not a URL."
-    if target.scheme not in ("http", "https") or not target.raw_host or not 0 < (target.port or 80) < 65536:
+    if target.scheme not in ("http", "https") or not _HOST.fullmatch(target.raw_host) or (target.port or 0) > 65535:
         return "Must be an http or https URL."
     if target.userinfo:
         return "Must hold no user name or password. The signature shows who is calling."

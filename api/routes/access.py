@@ -30,6 +30,12 @@ class KeySchema(NewKeySchema):
     revoked_at = Time(allow_none=True)
 
 
+class CallerSchema(Schema):
+    kind = fields.String()
+    subject = fields.String()
+    roles = fields.List(fields.String())
+
+
 class AuditQuery(PageQuery):
     customer = ref(load_default=None)
 
@@ -43,6 +49,13 @@ class AuditEntrySchema(Schema):
     customer_id = fields.String(attribute="customer_ref", allow_none=True)
     detail = fields.Dict()
     created_at = Time()
+
+
+@routes.get("/me")
+@routes.response(200, CallerSchema)
+def me() -> object:
+    """Say whose key or token this is."""
+    return caller()
 
 
 @routes.post("/keys")
