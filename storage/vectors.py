@@ -5,7 +5,7 @@ import os
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from storage.errors import Failure, NotConfigured
 from storage.models.embedder import Vector, embedder
@@ -50,6 +50,11 @@ def _model_tag(model: str) -> int:
     return zlib.crc32(model.encode())
 
 
+class Held(NamedTuple):
+    owner: int
+    current: bool  # Made by the embedding model in use.
+
+
 class Collection:
     """Vectors with an id and an owner. Owners are spread over named partitions: a filter alone scans them all."""
 
@@ -84,6 +89,23 @@ class Collection:
             timeout=WRITE_TIMEOUT,
         )
         return {row["id"] for row in rows}
+
+    def held(self, field: Literal["id", "owner"], after: int, through: int) -> dict[int, Held]:
+        """By id, the vectors whose `field` is in a range."""
+        between = f"{field} > {after:d} and {field} <= {through:d}"
+        rows = self._call("query", 0, filter=between, output_fields=["id", "owner", "model"], timeout=WRITE_TIMEOUT)
+        tag = _model_tag(embedder().name)
+        return {row["id"]: Held(row["owner"], row["model"] == tag) for row in rows}
+
+    def fit(self) -> None:
+        """Drop the collection if its vectors have another size than the model's. The next call makes it anew."""
+        with connection() as client:
+            if client.has_collection(self.name, timeout=WRITE_TIMEOUT) and not self._fits(client, WRITE_TIMEOUT):
+                client.drop_collection(self.name, timeout=WRITE_TIMEOUT)
+
+    def _fits(self, client: Any, timeout: float) -> bool:
+        fields = client.describe_collection(self.name, timeout=timeout)["fields"]
+        return all(int(field["params"]["dim"]) == embedder().size for field in fields if field["name"] == "vector")
 
     def upsert(self, owner: int, vectors: Mapping[int, Vector], model: str) -> None:
         if not vectors:
@@ -121,8 +143,7 @@ class Collection:
     def _prepare(self, client: Any, owner: int, timeout: float) -> None:
         if not client.has_collection(self.name, timeout=timeout):
             self._create(client)
-        fields = client.describe_collection(self.name, timeout=timeout)["fields"]
-        if any(int(field["params"]["dim"]) != embedder().size for field in fields if field["name"] == "vector"):
+        if not self._fits(client, timeout):
             raise Failure("WRONG_VECTOR")
         if not client.has_partition(self.name, self.partition(owner), timeout=timeout):
             client.create_partition(self.name, self.partition(owner), timeout=WRITE_TIMEOUT)

@@ -15,7 +15,10 @@ from keepbook.stack.supervisor import Supervisor
 @click.command()
 @click.option("--detach", "-d", is_flag=True, help="Return once all is ready, and leave it running.")
 @click.option("--stores-only", is_flag=True, help="Start only the stores, to run the API and workers yourself.")
-def command(detach: bool, stores_only: bool) -> None:
+@click.option("--without", type=click.Choice(lifecycle.OPTIONAL), multiple=True, help="Leave a store out.")
+def command(detach: bool, stores_only: bool, without: tuple[str, ...]) -> None:
+    if without:
+        os.environ["KEEPBOOK_WITHOUT"] = ",".join(without)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     home = Home.current()

@@ -19,6 +19,7 @@ from storage.settings import settings
 
 START_SECONDS = 240
 MOST_RESTARTS = 3
+OPTIONAL = ("neo4j", "milvus")
 
 
 def _turn(home: Home) -> FileLock:
@@ -60,6 +61,13 @@ def down(home: Home) -> bool:
         return True
 
 
+def _left_out() -> set[str]:
+    names = set(os.environ.get("KEEPBOOK_WITHOUT", "").lower().replace(",", " ").split())
+    if not names <= set(OPTIONAL):
+        raise click.ClickException(f"KEEPBOOK_WITHOUT may name only {' and '.join(OPTIONAL)}.")
+    return names
+
+
 def _start(home: Home, supervisor: Supervisor, stores_only: bool) -> None:
     forget_generated()
     settings.cache_clear()
@@ -67,7 +75,8 @@ def _start(home: Home, supervisor: Supervisor, stores_only: bool) -> None:
     given = {name: value for name, value in os.environ.items() if name.startswith("KEEPBOOK_") and value}
     ours = [] if stores_only else services(home)
     servers = [module.SERVER for module in modules_of("keepbook.stack.servers")]
-    stores = [server.prepare(home) for server in servers if server.setting not in given]
+    absent = {*given, *(f"KEEPBOOK_{store.upper()}_URL" for store in _left_out())}
+    stores = [server.prepare(home) for server in servers if server.setting not in absent]
     packages.install_embedder()
     made = {name: value for process in (*stores, *ours) for name, value in process.variables.items()}
     home.state |= {"given": given, "environment": {n: v for n, v in made.items() if n not in given}, "ready": False}

@@ -1,0 +1,4 @@
+from domain.projection import repair
+from tasks.jobs import Job
+
+JOBS = [Job("reconcile", repair.reconcile, every_seconds=60, queue="projection")]
