@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from storage.errors import NotConfigured
@@ -16,7 +17,8 @@ QUERY_TIMEOUT = 30.0  # The driver's own time-outs are longer than a lease.
 TARGETS = {"PREFERS": ("Tag", "name"), "HAS_GOAL": ("Tag", "name"), "HOLDS": ("Product", "code")}
 
 
-class Edge(NamedTuple):
+@dataclass(frozen=True, order=True, slots=True)
+class Edge:
     type: str
     target: str
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.memories import Memory
 from storage.ledger.paging import Page, Window, page
-from storage.ledger.schema import select_for
+from storage.ledger.schema import NOW, select_for
 from storage.ledger.tables.profile import facts, profiles, snapshots
 
 
@@ -20,9 +20,14 @@ class Profile:
     investor_type: str | None = None
     fields: dict[str, Any] = field(default_factory=dict)
     updated_at: datetime | None = None
+    assessment_expires_at: datetime | None = None
 
 
-_CURRENT = select_for(Profile, profiles).where(profiles.c.customer_id == sa.bindparam("customer_id"))
+_OWN = profiles.c.customer_id == sa.bindparam("customer_id")
+_STORED = select_for(Profile, profiles).where(_OWN)
+# An investor type goes the moment its assessment expires, whether or not the job that records it has run.
+_IN_FORCE = sa.case((profiles.c.assessment_expires_at > NOW, profiles.c.investor_type))
+_CURRENT = select_for(Profile, profiles, investor_type=_IN_FORCE).where(_OWN)
 _PROMOTED = sa.select(facts.c.memory_id).where(facts.c.customer_id == sa.bindparam("customer_id"))
 
 
@@ -45,6 +50,18 @@ def drop_facts(tx: Transaction, memory_ids: Collection[int]) -> None:
 def current(db: Reader, customer_id: int) -> Profile:
     row = db.execute(_CURRENT, {"customer_id": customer_id}).first()
     return Profile(*row) if row else Profile()
+
+
+def stored(db: Reader, customer_id: int) -> Profile:
+    """The profile as its last snapshot has it."""
+    row = db.execute(_STORED, {"customer_id": customer_id}).first()
+    return Profile(*row) if row else Profile()
+
+
+def lapsed(db: Reader, investor_types: Collection[str], limit: int) -> list[int]:
+    """Customers whose stored profile still shows the type of an assessment that has expired."""
+    query = sa.select(profiles.c.customer_id).where(profiles.c.investor_type.in_(investor_types))
+    return list(db.execute(query.where(profiles.c.assessment_expires_at <= NOW).limit(limit)).scalars())
 
 
 def save(tx: Transaction, customer_id: int, profile: Profile) -> None:

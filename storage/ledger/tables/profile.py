@@ -22,6 +22,8 @@ profiles = table(
     column("investor_type", Word, nullable=True),
     column("fields", Json),
     column("updated_at", Time),
+    column("assessment_expires_at", Time, nullable=True),
+    sa.Index("ix_fin_customer_profile_expiry", "investor_type", "assessment_expires_at"),
     erasure="delete",
 )
 
@@ -32,6 +34,7 @@ snapshots = table(
     column("version", sa.Integer),
     column("investor_type", Word, nullable=True),
     column("fields", Json),
+    column("assessment_expires_at", Time, nullable=True),
     column("is_current", sa.Boolean),
     column("current_of", sa.BigInteger, sa.Computed("if(`is_current`, `customer_id`, null)"), nullable=True),
     created(),
