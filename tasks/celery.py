@@ -7,6 +7,7 @@ import time
 from typing import Any
 
 from celery import Celery, signals
+from kombu.entity import Queue
 
 import beat_schedule
 from storage import logs, warmup
@@ -31,7 +32,7 @@ def _configuration() -> dict[str, Any]:
         "broker_connection_max_retries": None,
         "broker_connection_retry_on_startup": True,
         "broker_channel_error_retry": True,
-        "task_queues": {name: {"exchange": name, "routing_key": name} for name in QUEUES},
+        "task_queues": [Queue(name, routing_key=name) for name in QUEUES],
         "task_default_queue": "profile",  # An unrouted task would sit unread in `celery`.
         "task_ignore_result": True,
         "task_publish_retry": False,
