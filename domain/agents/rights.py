@@ -1,0 +1,48 @@
+"""Who may run an agent and read a run. The same check is made when a run is accepted and when it starts."""
+
+from typing import Any
+
+from domain.access import guard, keys, policy
+from domain.access.callers import Caller
+from domain.agents.declaring import Agent
+from storage.ledger import keys as stored_keys
+from storage.ledger.engine import Reader
+from storage.ledger.runs import Run
+
+_NOBODY = policy.Action("read another caller's run that is about no customer")
+
+
+def could_run(caller: Caller, agent: Agent) -> bool:
+    """Whether the caller may run an agent for some customer at least."""
+    return policy.refusal(caller, agent.callers, caller.subject, lambda: True) is None
+
+
+def require_to_run(db: Reader, caller: Caller, agent: Agent, customer: str | None, channel: str | None) -> None:
+    guard.require(db, caller, agent.callers, customer)
+    if customer is not None:
+        needed = {"advisory": policy.WRITE, "support": policy.PROPOSE, None: policy.READ}[channel]
+        guard.require(db, caller, needed, customer)
+
+
+def require_to_read(db: Reader, caller: Caller, run: Run) -> None:
+    if not began(caller, run):
+        guard.require(db, caller, policy.READ if run.customer_ref else _NOBODY, run.customer_ref)
+
+
+def began(caller: Caller, run: Run) -> bool:
+    return caller.identity == as_accepted(run).identity
+
+
+def stored(caller: Caller) -> dict[str, Any]:
+    who = {"kind": caller.kind, "subject": caller.subject, "roles": sorted(caller.roles)}
+    return {**who, "key_id": caller.key_id, "key_issuer": caller.key_issuer}
+
+
+def as_accepted(run: Run) -> Caller:
+    return Caller(**{**run.caller, "roles": frozenset(run.caller["roles"])})
+
+
+def as_of_now(db: Reader, run: Run) -> Caller:
+    """The run's caller, whose key must still be valid. A token cannot be looked up, so its claims stand."""
+    caller = as_accepted(run)
+    return caller if caller.key_id is None else keys.caller_of(stored_keys.get(db, caller.key_id))

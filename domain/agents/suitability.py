@@ -1,0 +1,67 @@
+"""Which products may be put before a customer, and in what order. No prompt has a say in it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from dateutil.relativedelta import relativedelta
+
+from domain.business.rules import RISK_LEVELS, highest_risk
+from domain.text import normalize
+from domain.vocabulary.model import any_of
+from storage.ledger.business import Product
+
+RISK, HORIZON, LIQUIDITY = "preference:risk_level", "preference:horizon", "preference:liquidity"
+CASH_NEED = "constraint:cash_need"
+SHORT_MONTHS = 12
+WANTED_RISK = {"low": "R1", "medium": "R3", "high": "R5"}
+
+
+@dataclass(frozen=True)
+class Wishes:
+    values: Mapping[str, Any]  # By memory key.
+    cash_needed_on: date | None
+    held: Collection[str]
+
+    def stances(self, product: Product) -> dict[str, Any]:
+        return {key: self.values[key] for key in tags(product) if key in self.values}
+
+
+def tags(product: Product) -> list[str]:
+    sector = [f"preference:sector:{product.sector}"] if product.sector else []
+    return [f"preference:product:{product.product_class}", *sector]
+
+
+def _locked_too_long(product: Product, wishes: Wishes, today: date) -> bool:
+    horizon = SHORT_MONTHS if wishes.values.get(HORIZON) == "short" else wishes.values.get(HORIZON)
+    if isinstance(horizon, int | float) and product.lockup_months > horizon:
+        return True
+    free_on = today + relativedelta(months=product.lockup_months)
+    return bool(product.lockup_months and wishes.cash_needed_on and free_on > wishes.cash_needed_on)
+
+
+def allowed(products: Iterable[Product], investor_type: str, wishes: Wishes, today: date) -> list[Product]:
+    """Best first: what they like, can reach if they must, do not hold yet, and is nearest to the risk they want."""
+    ceiling = highest_risk(investor_type)
+    wanted = RISK_LEVELS.index(min(WANTED_RISK.get(wishes.values.get(RISK, ""), ceiling), ceiling))
+
+    def order(product: Product) -> tuple[int, bool, bool, int, str]:
+        locked = wishes.values.get(LIQUIDITY) == "high" and product.lockup_months > 0
+        distance = abs(RISK_LEVELS.index(product.risk_level) - wanted)
+        return -len(wishes.stances(product)), locked, product.code in wishes.held, distance, product.code
+
+    within = (p for p in products if p.risk_level <= ceiling and "avoid" not in wishes.stances(p).values())
+    return sorted((p for p in within if not _locked_too_long(p, wishes, today)), key=order)
+
+
+def names_anything_else(
+    text: str, offered: Collection[str], catalogue: Sequence[Product], avoided: Sequence[str]
+) -> bool:
+    """Whether a text names a product that is not `offered`, or one of the words for what the customer avoids."""
+    plain = normalize(text)
+    fine = {normalize(name) for p in catalogue if p.code in offered for name in (p.code, p.name)}
+    others = {normalize(name) for p in catalogue if p.code not in offered for name in (p.code, p.name)} | {*avoided}
+    # The longest name wins, so "Bond Fund" may be offered while "Bond Fund Plus" is not.
+    present = any_of(name for name in fine | others if name and name in plain)
+    return any(match[0] not in fine for match in present.finditer(plain))

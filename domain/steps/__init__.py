@@ -1,0 +1,1 @@
+"""The step log: what agents did, what failed, and what helped."""

@@ -1,0 +1,126 @@
+"""Agent runs and their leases.
+
+queued ⇄ running → succeeded | failed
+   ↓        ↓
+cancelled ← cancel_requested
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from storage.ledger.engine import Reader, Transaction
+from storage.ledger.paging import Page, Window, page
+from storage.ledger.schema import NOW, seconds_from_now, select_for
+from storage.ledger.tables.access import customers
+from storage.ledger.tables.agents import runs
+
+UNFINISHED = ("queued", "running", "cancel_requested")
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    ref: str
+    customer_id: int | None
+    customer_ref: str | None
+    agent: str
+    conversation_ref: str
+    thread: bytes
+    channel: str | None
+    caller: dict[str, Any]
+    input: str
+    status: str
+    output: dict[str, Any] | None
+    error: str | None
+    tries: int
+    lease: str | None
+    due_in: int  # Microseconds until its next try, or the end of its lease.
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+
+_RUNS = select_for(
+    Run,
+    runs,
+    customer_ref=sa.select(customers.c.ref).where(customers.c.id == runs.c.customer_id).scalar_subquery(),
+    due_in=sa.func.timestampdiff(sa.literal_column("MICROSECOND"), NOW, runs.c.due_at),
+)
+_THIS = runs.c.id == sa.bindparam("run_id")
+_BY_REF = _RUNS.where(runs.c.ref == sa.bindparam("ref"))
+_LOCK = _RUNS.where(_THIS).with_for_update()
+_IN_THREAD = runs.c.thread == sa.bindparam("thread")
+_LINE = (
+    sa.select(runs.c.ref)
+    .where(_IN_THREAD, runs.c.status.in_(UNFINISHED))
+    .order_by(runs.c.status == "queued", runs.c.id)
+)
+_ADD = runs.insert()
+_UPDATE = runs.update().where(_THIS)
+
+
+def add(tx: Transaction, **row: object) -> None:
+    tx.execute(_ADD, {**row, "status": "queued"})
+
+
+def find(db: Reader, ref: str) -> Run | None:
+    row = db.execute(_BY_REF, {"ref": ref}).first()
+    return Run(*row) if row else None
+
+
+def lock(tx: Transaction, id: int) -> Run | None:
+    row = tx.execute(_LOCK, {"run_id": id}).first()
+    return Run(*row) if row else None
+
+
+def line(db: Reader, thread: bytes) -> list[str]:
+    """A thread's unfinished runs, in the order of their turns."""
+    return list(db.execute(_LINE, {"thread": thread}).scalars())
+
+
+def take(tx: Transaction, id: int, lease: str, seconds: float) -> bool:
+    """Start a try, unless the run is waiting for its next one or another worker's lease still holds."""
+    free = runs.update().where(runs.c.id == id, runs.c.status.in_(("queued", "running")), runs.c.due_at <= NOW)
+    started = free.values(status="running", tries=runs.c.tries + 1, started_at=sa.func.coalesce(runs.c.started_at, NOW))
+    return bool(tx.execute(started.values(lease=lease, due_at=seconds_from_now(seconds))).rowcount)
+
+
+def renew(tx: Transaction, id: int, lease: str, seconds: float) -> bool:
+    held = runs.update().where(runs.c.id == id, runs.c.lease == lease, runs.c.status == "running")
+    return bool(tx.execute(held.values(due_at=seconds_from_now(seconds))).rowcount)
+
+
+def requeue(tx: Transaction, id: int, seconds: float, **changes: object) -> None:
+    again = runs.update().where(runs.c.id == id).values(status="queued", lease=None, due_at=seconds_from_now(seconds))
+    tx.execute(again.values(**changes))
+
+
+def change(tx: Transaction, id: int, **changes: object) -> None:
+    tx.execute(_UPDATE, {"run_id": id, **changes})
+
+
+def answered(db: Reader, thread: bytes, agent: str, limit: int) -> list[Run]:
+    """An agent's last answers in a thread, oldest first."""
+    earlier = _RUNS.where(runs.c.thread == thread, runs.c.status == "succeeded", runs.c.agent == agent)
+    return [Run(*row) for row in db.execute(earlier.order_by(runs.c.id.desc()).limit(limit))][::-1]
+
+
+def of_customer(db: Reader, customer_id: int, window: Window) -> Page[Run]:
+    return page(db, Run, _RUNS.where(runs.c.customer_id == customer_id), window, runs.c.id, newest_first=True)
+
+
+def started(db: Reader, customer_id: int) -> list[Run]:
+    query = _RUNS.where(runs.c.customer_id == customer_id, runs.c.started_at.is_not(None))
+    return [Run(*row) for row in db.execute(query)]
+
+
+def prune(tx: Transaction, limit: int) -> int:
+    """Delete expired runs, and with them their steps and handovers."""
+    return tx.execute(runs.delete().where(runs.c.expires_at < NOW).with_dialect_options(mysql_limit=limit)).rowcount

@@ -1,0 +1,66 @@
+"""Forgetting reaches runs, finished or under way."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support import ledger
+from tests.support.api import C
+from tests.support.runs import ask, calls, next_try, read, request, script, steps
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.usefixtures("firm")
+
+
+@pytest.fixture
+def memory(api, customer):
+    written = api.post(f"{C(customer)}/memories", {"key": "note:pet", "value": "Keeps an axolotl at home"})
+    api.finish(written)
+    return f"{C(customer)}/memories/{written['id']}"
+
+
+@contextmanager
+def under_way(api, customer, firm):
+    """A run that has recalled the customer's memories, and goes on when the block ends."""
+    (firm / "hold-ship").touch()
+    accepted = request(api, "confidant", "Hello", customer)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(api.work)
+        try:
+            eventually(lambda: calls(firm))
+            assert "axolotl" in repr(steps(api, accepted))
+            yield accepted
+        finally:
+            (firm / "hold-ship").unlink()
+
+
+def holders():
+    return [table for table, rows in ledger.dump().items() if "axolotl" in rows]
+
+
+def test_a_forgotten_memory_leaves_the_log_and_the_answer_even_in_other_words(api, customer, memory, model):
+    script(model, "Good morning. An axolotl needs cool water.")
+    run = ask(api, "confidant", "Hello", customer)
+    accepted = api.delete(memory)
+    shown = read(api, run)["output"]
+    assert (shown["text"].startswith("Good morning."), "axolotl" in repr([shown, steps(api, run)])) == (True, False)
+    assert "note:pet" not in repr(shown)
+    api.finish(accepted)
+    assert holders() == []
+
+
+def test_a_run_that_read_a_memory_starts_afresh_once_it_is_forgotten(api, customer, firm, memory):
+    with under_way(api, customer, firm) as accepted:
+        api.delete(memory)
+    assert next_try(api, accepted)["status"] == "succeeded"
+    assert holders() == []
+
+
+def test_a_run_under_way_brings_nothing_back_after_an_erasure(api, customer, firm, memory):
+    with under_way(api, customer, firm) as accepted:
+        erasure = api.post(f"{C(customer)}/erasure", {"mode": "delete"})
+    api.finish(erasure)
+    api.finish(accepted)
+    read(api, accepted, expect=404)
+    assert (holders(), ledger.count("messages", customer)) == ([], 0)
