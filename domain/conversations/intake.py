@@ -11,8 +11,9 @@ from domain.access.callers import Caller
 from domain.conversations.secrets import mask, may_be_an_answer
 from domain.delivery import events, receipts
 from domain.errors import WrongState
+from domain.forgetting import tombstones
 from storage import clock
-from storage.ledger import conversations, customers
+from storage.ledger import conversations, customers, erasures
 from storage.ledger.conversations import Conversation
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, Transaction, transactional
@@ -52,7 +53,9 @@ def post(
         guard.require(tx, caller, policy.WRITE, customer)
 
     def work(receipt: str) -> receipts.Ids:
-        return {"stored": len(append(tx, owner, conversation, messages, receipt))}
+        if not (stored := append(tx, owner, conversation, messages, receipt)):
+            conversations.remove_if_empty(tx, conversation.id)  # A refused import leaves not even its ids.
+        return {"stored": len(stored)}
 
     return receipts.accept(tx, caller, "messages.posted", customer, work)
 
@@ -75,6 +78,8 @@ def append(
     The caller has locked the customer and raised their revision.
     """
     new = _unseen(tx, conversation, _masked(tx, conversation, drafts))
+    if new and customer.reset_revision:
+        new = _unforgotten(tx, customer, conversation, new)
     if not new:
         return []
     advisory = conversation.channel == "advisory"
@@ -110,6 +115,13 @@ def _unseen(db: Reader, conversation: Conversation, drafts: Sequence[Draft]) -> 
         if draft.id:
             seen.add(draft.id)
     return new
+
+
+def _unforgotten(db: Reader, customer: Customer, conversation: Conversation, drafts: Sequence[Draft]) -> list[Draft]:
+    marks = [tombstones.of_message(conversation.ref, d.id, d.role, d.content, d.created_at) for d in drafts]
+    digests = [digest for own in marks for digest in own]
+    stones = erasures.standing(db, customer.id, digests) if digests else {}
+    return [draft for draft, own in zip(drafts, marks, strict=True) if stones.keys().isdisjoint(own)]
 
 
 def _rows(drafts: Sequence[Draft]) -> list[dict[str, Any]]:

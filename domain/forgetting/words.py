@@ -25,7 +25,8 @@ _COMMON = frozenset(
 )
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """The words alone, in one spelling."""
     return " ".join(re.findall(r"[^\W_]+", normalize(text)))
 
 
@@ -39,14 +40,16 @@ class Words:
 
     def __init__(self, quotes: Iterable[str], values: Iterable[str] = (), cues: Iterable[str] = ()) -> None:
         said, stated = ([s for text in set(texts) for s in _SENTENCE.findall(text)] for texts in (quotes, values))
-        phrases = {plain for plain in map(_plain, said) if len(plain.encode()) >= SHORTEST_QUOTE}
-        self._phrases = any_of(phrases | {plain for plain in map(_plain, stated) if len(plain.encode()) > 3})
+        phrases = {phrase for phrase in map(plain, said) if len(phrase.encode()) >= SHORTEST_QUOTE}
+        self._phrases = any_of(
+            phrases | {phrase for phrase in map(plain, stated) if len(phrase) > 1 and len(phrase.encode()) > 2}
+        )
         self._cues = any_of(cues)
         self._terms = [terms for terms in map(_terms, {*said, *stated}) if terms]
 
     def found_in(self, text: str) -> bool:
         """Whether the text holds the words themselves, whatever the case, script or punctuation."""
-        return self._phrases.search(_plain(text)) is not None
+        return self._phrases.search(plain(text)) is not None
 
     def touched_on(self, text: str) -> bool:
         """Whether the text shares any telling word with them. That is enough in a direct reply."""

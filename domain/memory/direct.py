@@ -7,8 +7,9 @@ from domain.access import guard, policy
 from domain.access.callers import Caller
 from domain.conversations.secrets import mask, mask_all
 from domain.delivery import receipts
-from domain.errors import Invalid, NotFound
+from domain.errors import Invalid, NotFound, WrongState
 from domain.extraction.claims import Claim
+from domain.forgetting import tombstones
 from domain.memory import writing
 from domain.vocabulary.current import vocabulary as current_vocabulary
 from storage import clock
@@ -45,8 +46,14 @@ def write(
     def work(receipt: str) -> receipts.Ids:
         statement = [writing.evidence_of(vocabulary, claim, said_at or clock.now(), "direct", receipt)]
         if guard.allows(tx, caller, policy.WRITE, customer):
-            return {"memory": writing.remember(tx, owner.id, statement, receipt)[0]}
-        return {"memory": writing.propose(tx, owner.id, statement)[0]}
+            written = writing.remember(tx, owner.id, statement, receipt)
+        else:
+            written = writing.propose(tx, owner.id, statement)
+        if written:
+            return {"memory": written[0]}
+        if any(tombstones.over(tx, owner.id, statement)):
+            raise WrongState("forgotten", "This key was forgotten after `said_at`. Only what is said later is kept.")
+        raise WrongState("rejected", "A candidate in these words was rejected. State it in other words.")
 
     ids = receipts.accept(tx, caller, "memory.written", customer, work)
     if (memory := memories.get(tx, owner.id, ids["memory"])) is None:

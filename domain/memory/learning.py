@@ -1,9 +1,11 @@
 """Reading stored messages for memories."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from domain.extraction import extractor
 from domain.extraction.claims import Turn
+from domain.forgetting import requests, tombstones
+from domain.forgetting.words import GAP
 from domain.memory import writing
 from domain.vocabulary.current import vocabulary as current_vocabulary
 from domain.vocabulary.model import Vocabulary
@@ -12,6 +14,7 @@ from storage.ledger.conversations import Message
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.memories import Evidence
 from storage.ledger.outbox import Event, Outcome
+from storage.models import language
 
 
 def statements_in(db: Reader, vocabulary: Vocabulary, message: Message) -> list[Evidence]:
@@ -32,16 +35,36 @@ def learn(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:
     found = {message.id: statements_in(tx, vocabulary, message) for message in messages}
     if owners := {message.customer_id for message in messages if found[message.id]}:
         customers.revise(tx, owners)
-    return [_write(tx, event, [s for id in event.payload["messages"] for s in found.get(id, [])]) for event in events]
+    if language.configured():
+        customers.lock(tx, (message.customer_id for message in messages))
+        conversations.mark_read(tx, found, extractor.version())
+    return [_write(tx, event, found) for event in events]
 
 
-def _write(tx: Transaction, event: Event, statements: list[Evidence]) -> Outcome:
-    if not statements:
+def _write(tx: Transaction, event: Event, found: Mapping[int, list[Evidence]]) -> Outcome:
+    wanted = event.payload["messages"]
+    if wanted and found.keys().isdisjoint(wanted):
+        return {"result": "dropped"}
+    if not (statements := [item for id in wanted for item in found.get(id, [])]):
         return {"result": "nothing_found"}
     # Read again, under the customer's lock: a message may have been forgotten meanwhile.
-    messages = conversations.messages_by_id(tx, event.payload["messages"])
-    channels: dict[int | None, str] = {message.id: message.channel for message in messages}
-    advisory, support = ([s for s in statements if channels.get(s.message_id) == c] for c in ("advisory", "support"))
+    present: dict[int | None, Message] = {m.id: m for m in conversations.messages_by_id(tx, wanted)}
+    if not (statements := [s for s in statements if s.message_id in present and _still_says(present[s.message_id], s)]):
+        return {"result": "dropped"}
+    advisory, support = ([s for s in statements if present[s.message_id].channel == c] for c in ("advisory", "support"))
     ids = writing.remember(tx, event.customer_id, advisory, event.receipt)
     ids += writing.propose(tx, event.customer_id, support)
+    if len(ids) < len(statements):
+        _forget_latecomers(tx, event.customer_id, statements)
     return {"result": "extracted", "memories": ids}
+
+
+def _still_says(message: Message, statement: Evidence) -> bool:
+    return GAP not in message.content or statement.quote in message.content
+
+
+def _forget_latecomers(tx: Transaction, customer_id: int, statements: Sequence[Evidence]) -> None:
+    stones = tombstones.over(tx, customer_id, statements)
+    for mode in requests.MODES:
+        if late := [item for item, stone in zip(statements, stones, strict=True) if stone and stone.mode == mode]:
+            requests.forget_latecomers(tx, customer_id, late, mode)

@@ -7,8 +7,11 @@ from itertools import pairwise
 
 from domain.delivery import events
 from domain.extraction.claims import Claim
+from domain.forgetting import tombstones
+from domain.forgetting.words import plain
 from domain.memory import timeline
 from domain.vocabulary.model import Vocabulary
+from domain.webhooks.announcing import announce
 from storage import clock
 from storage.ledger import memories, profiles
 from storage.ledger.engine import Transaction
@@ -50,16 +53,24 @@ def remember(tx: Transaction, customer_id: int, statements: Iterable[Evidence], 
 
 def propose(tx: Transaction, customer_id: int, statements: Iterable[Evidence]) -> list[int]:
     """Add evidence to candidates, which stand apart from the timeline until they are approved."""
-    gained = []
-    for key, stored, new in _unheard(tx, customer_id, statements):
-        for item in new:
-            candidates = [m for m in memories.versions(tx, customer_id, key) if m.status == "candidate"]
-            row = next((m for m in candidates if m.value == item.value), None)
-            own = [e for e in stored if row and e.memory_id == row.id]
-            state = {**timeline.summary(timeline.in_order([*own, item])), "status": "candidate", "version": 0}
-            gained.append(_save(tx, customer_id, row, timeline.Version([item], state)))
-            stored = memories.evidence_for(tx, customer_id, key)
-    return gained
+    items = [item for _, _, new in _unheard(tx, customer_id, statements) for item in new]
+    return [id for item in items if (id := _propose(tx, customer_id, item))]
+
+
+def _propose(tx: Transaction, customer_id: int, item: Evidence) -> int | None:
+    alike = [m for m in memories.versions(tx, customer_id, item.key) if m.value == item.value]
+    stored = memories.evidence_for(tx, customer_id, item.key)
+    rejected = {m.id for m in alike if m.status == "rejected"}
+    if any(e.memory_id in rejected and plain(e.quote) == plain(item.quote) for e in stored):
+        return None
+    # What the customer confirmed stays as they saw it, so later words make a candidate of their own.
+    row = next((m for m in alike if m.status == "candidate"), None)
+    own = [e for e in stored if row and e.memory_id == row.id]
+    state = {**timeline.summary(timeline.in_order([*own, item])), "status": "candidate", "version": 0}
+    id = _save(tx, customer_id, row, timeline.Version([item], state))
+    if row is None:
+        announce(tx, "memory.candidate", customer_id, memory=id)
+    return id
 
 
 def announce_change(tx: Transaction, customer_id: int, receipt: str | None) -> None:
@@ -70,10 +81,12 @@ def announce_change(tx: Transaction, customer_id: int, receipt: str | None) -> N
 def _unheard(
     tx: Transaction, customer_id: int, statements: Iterable[Evidence]
 ) -> Iterable[tuple[str, list[Evidence], list[Evidence]]]:
-    """For each key that has statements from a source not yet read: the stored evidence, and those statements."""
+    """For each key with statements that are neither read nor forgotten: the stored evidence, and those statements."""
     by_key: dict[str, dict[tuple[str, str], Evidence]] = defaultdict(dict)
-    for item in statements:
-        by_key[item.key][item.source, item.source_id] = item
+    items = list(statements)
+    for item, stone in zip(items, tombstones.over(tx, customer_id, items), strict=True):
+        if stone is None:
+            by_key[item.key][item.source, item.source_id] = item
     for key, by_source in sorted(by_key.items()):
         stored = memories.evidence_for(tx, customer_id, key)
         read = {(item.source, item.source_id) for item in stored}
@@ -82,10 +95,19 @@ def _unheard(
 
 
 def settle(
-    tx: Transaction, customer_id: int, key: str, stored: Sequence[Evidence], new: Sequence[Evidence] = ()
+    tx: Transaction,
+    customer_id: int,
+    key: str,
+    stored: Sequence[Evidence],
+    new: Sequence[Evidence] = (),
+    joining: int | None = None,
 ) -> list[int]:
-    """Make a key's rows match the timeline of its evidence. Returns the ids of the versions that hold `new`."""
-    rows = {m.id: m for m in memories.versions(tx, customer_id, key) if m.status in timeline.ON_TIMELINE}
+    """Make a key's rows match the timeline of its evidence. Returns the ids of the versions that hold `new`.
+
+    `joining` is an approved candidate, whose evidence enters the timeline.
+    """
+    known = memories.versions(tx, customer_id, key)
+    rows = {m.id: m for m in known if m.status in timeline.ON_TIMELINE or m.id == joining}
     versions = timeline.versions([*(item for item in stored if item.memory_id in rows), *new], clock.now())
     # Oldest first, so that the active row steps down before another steps up.
     ids = [
@@ -106,7 +128,9 @@ def _rows_for(versions: Sequence[timeline.Version], rows: dict[int, Memory]) -> 
     free = dict(rows)
     taken = []
     for version in reversed(versions):
-        id = next((item.memory_id for item in reversed(version.evidence) if item.memory_id in free), None)
+        ids = [item.memory_id for item in reversed(version.evidence) if item.memory_id in free]
+        # A candidate that repeats a version joins it, and gives up its own id.
+        id = min(ids, key=lambda id: free[id].status in timeline.IN_REVIEW, default=None)
         taken.append(free.pop(id) if id else None)
     return taken[::-1]
 

@@ -1,6 +1,6 @@
 """Conversations and their messages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -102,3 +102,38 @@ def before(db: Reader, conversation_id: int, time: datetime, id: int = 2**63 - 1
 def transcript(db: Reader, customer_id: int, ref: str, window: Window) -> Page[Message]:
     query = MESSAGES.where(conversations.c.customer_id == customer_id, conversations.c.ref == ref)
     return page(db, Message, query, window, messages.c.created_at, messages.c.id)
+
+
+def all_messages(db: Reader, customer_id: int, page_size: int = 500) -> Iterator[Message]:
+    """A customer's messages, by conversation and in the order they were said."""
+    order = messages.c.conversation_id, messages.c.created_at, messages.c.id
+    ids = (
+        db.execute(sa.select(messages.c.id).where(messages.c.customer_id == customer_id).order_by(*order))
+        .scalars()
+        .all()
+    )
+    for start in range(0, len(ids), page_size):
+        # Sorted here, since MySQL's sort buffer does not hold long texts.
+        page_ids = ids[start : start + page_size]
+        found = {row.id: Message(*row) for row in db.execute(MESSAGES.where(messages.c.id.in_(page_ids)))}
+        yield from (found[id] for id in page_ids)
+
+
+def searchable_ids(db: Reader, customer_id: int) -> list[int]:
+    query = sa.select(messages.c.id).where(messages.c.customer_id == customer_id, messages.c.searchable)
+    return list(db.execute(query.order_by(messages.c.id)).scalars())
+
+
+def newest_id(db: Reader) -> int:
+    """Of anybody's messages. A locked customer's next one gets a higher id."""
+    return db.execute(sa.select(sa.func.max(messages.c.id))).scalar() or 0
+
+
+def mark_read(tx: Transaction, ids: Iterable[int], extractor: str) -> None:
+    tx.execute(messages.update().where(messages.c.id.in_(list(ids))).values(read_by=extractor))
+
+
+def remove_if_empty(tx: Transaction, id: int) -> None:
+    tx.execute(
+        conversations.delete().where(conversations.c.id == id, ~sa.exists().where(messages.c.conversation_id == id))
+    )

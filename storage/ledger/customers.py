@@ -58,3 +58,14 @@ def revise(tx: Transaction, ids: Iterable[int]) -> dict[int, Customer]:
 def ids_after(db: Reader, after: int, limit: int) -> list[int]:
     query = sa.select(customers.c.id).where(customers.c.id > after).order_by(customers.c.id).limit(limit)
     return list(db.execute(query).scalars())
+
+
+def reset(tx: Transaction, id: int) -> Customer:
+    """Raise a locked customer's revision, and declare every copy made before it void."""
+    raised = get(tx, id).revision + 1
+    tx.execute(customers.update().where(customers.c.id == id).values(revision=raised, reset_revision=raised))
+    return get(tx, id)
+
+
+def newest_id(db: Reader) -> int:
+    return db.execute(sa.select(sa.func.max(customers.c.id))).scalar() or 0

@@ -71,10 +71,9 @@ class Conflict:
 
 
 # A memory is expired from the moment its time passes, whether or not the job that records it has run.
-_STATUS = sa.case(
-    ((memories.c.status == "active") & (memories.c.expires_at <= NOW), "expired"), else_=memories.c.status
-)
-_ALL = select_for(Memory, memories, status=_STATUS)
+_LAPSED = (memories.c.status == "active") & (memories.c.expires_at <= NOW)
+_STATUS = sa.case((_LAPSED, "expired"), else_=memories.c.status)
+_ALL = select_for(Memory, memories, status=_STATUS).where(memories.c.status != "invalidated")
 _OWN = memories.c.customer_id == sa.bindparam("customer_id")
 _IS_ACTIVE = memories.c.active_key.is_not(None) & (memories.c.expires_at.is_(None) | (memories.c.expires_at > NOW))
 _ACTIVE = _ALL.where(_OWN, _IS_ACTIVE).order_by(memories.c.id)
@@ -82,8 +81,9 @@ _OF_KEY = _ALL.where(_OWN, memories.c.key == sa.bindparam("key")).order_by(memor
 _EVIDENCE = (
     select_for(Evidence, evidence, value=memories.c.value)
     .join_from(evidence, memories)
-    .where(evidence.c.customer_id == sa.bindparam("customer_id"), evidence.c.key == sa.bindparam("key"))
+    .where(evidence.c.customer_id == sa.bindparam("customer_id"))
 )
+_EVIDENCE_OF_KEY = _EVIDENCE.where(evidence.c.key == sa.bindparam("key"))
 _UPDATE = memories.update().where(memories.c.id == sa.bindparam("memory_id"))
 _EVIDENCE_COLUMNS = [name for name in Evidence.__slots__ if name not in ("value", "id")]
 
@@ -114,7 +114,17 @@ def versions(db: Reader, customer_id: int, key: str) -> list[Memory]:
 
 
 def evidence_for(db: Reader, customer_id: int, key: str) -> list[Evidence]:
-    return [Evidence(*row) for row in db.execute(_EVIDENCE, {"customer_id": customer_id, "key": key})]
+    return [Evidence(*row) for row in db.execute(_EVIDENCE_OF_KEY, {"customer_id": customer_id, "key": key})]
+
+
+def evidence_outside_messages(db: Reader, customer_id: int) -> list[Evidence]:
+    query = _EVIDENCE.where(evidence.c.message_id.is_(None))
+    return [Evidence(*row) for row in db.execute(query, {"customer_id": customer_id})]
+
+
+def raise_confidence(tx: Transaction, memory_id: int, floor: float) -> None:
+    doubted = evidence.update().where(evidence.c.memory_id == memory_id, evidence.c.confidence < floor)
+    tx.execute(doubted.values(confidence=floor))
 
 
 def citations(db: Reader, memory_ids: Sequence[int]) -> list[Citation]:
@@ -174,3 +184,20 @@ def remove(tx: Transaction, ids: Collection[int]) -> None:
     """Remove versions that have no evidence left."""
     if ids:
         tx.execute(memories.delete().where(memories.c.id.in_(ids)))
+
+
+def owners_of_lapsed(db: Reader, limit: int) -> list[int]:
+    """The customer of each memory that has run out and is still stored as active."""
+    return list(db.execute(sa.select(memories.c.customer_id).where(_LAPSED).limit(limit)).scalars())
+
+
+def mark_lapsed(tx: Transaction, customer_id: int) -> list[int]:
+    ids = list(tx.execute(sa.select(memories.c.id).where(_OWN, _LAPSED), {"customer_id": customer_id}).scalars())
+    tx.execute(memories.update().where(memories.c.id.in_(ids)).values(status="expired"))
+    return ids
+
+
+def owners_with_active(db: Reader, among: Sequence[int], page_size: int = 1000) -> list[int]:
+    owners = sa.select(memories.c.customer_id).where(memories.c.active_key.is_not(None)).distinct()
+    pages = (list(among[start : start + page_size]) for start in range(0, len(among), page_size))
+    return [id for ids in pages for id in db.execute(owners.where(memories.c.customer_id.in_(ids))).scalars()]

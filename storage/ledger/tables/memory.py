@@ -1,6 +1,7 @@
 import sqlalchemy as sa
 
 from storage.ledger.schema import Blob, Json, Ref, Text, Time, Word, column, created, owner, serial, table
+from storage.ledger.tables.access import Identity
 
 memories = table(
     "memory_unit",
@@ -18,6 +19,8 @@ memories = table(
     column("valid_to", Time, nullable=True),  # When the next version was.
     column("last_said_at", Time),
     column("expires_at", Time, nullable=True),
+    column("confirmed_at", Time, nullable=True),
+    column("confirming_issuer", Identity, nullable=True),  # Who issued the key that confirmed it, and may not approve.
     column("vector", Blob, nullable=True),
     column("vector_model", sa.String(191), nullable=True),
     column("active_key", Ref, sa.Computed("if(`status` = 'active', `key`, null)", persisted=True), nullable=True),

@@ -1,0 +1,87 @@
+"""All that is held on a customer, as JSON, and the way back in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from domain.access import guard, policy
+from domain.access.callers import COMMAND_LINE, Caller
+from domain.delivery import receipts
+from domain.errors import Invalid, WrongState
+from domain.forgetting.subjects import subjects
+from storage import clock
+from storage.ledger import customers, erasures, restoring, walk
+from storage.ledger.engine import Reader, Transaction, transactional
+from storage.ledger.rows import Row
+
+FORMAT = "keepbook-export"
+VERSION = 1
+
+Tables = Mapping[str, list[Row]]
+
+
+@dataclass(frozen=True)
+class Restored:
+    rows: int
+    receipt: str | None  # None when they were all there already.
+
+
+def _tables(db: Reader, customer_id: int) -> Tables:
+    return {name: rows for name, table in walk.owned().items() if (rows := walk.read(db, table, customer_id))}
+
+
+@transactional
+def export(tx: Transaction, caller: Caller, customer: str) -> dict[str, Any]:
+    guard.require(tx, caller, policy.FORGET, customer)
+    owner = customers.find(tx, customer)
+    customers.lock(tx, [owner.id])  # So that all tables are of one moment.
+    internal = {name for subject in subjects() for name in subject.not_for_customers if caller.kind == "customer"}
+    tables = {name: rows for name, rows in _tables(tx, owner.id).items() if name not in internal}
+    guard.record(tx, caller, "customer.exported", customer, rows=sum(map(len, tables.values())))
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "customer_id": customer,
+        "exported_at": clock.now().isoformat(),
+        "tables": tables,
+        "subjects": {subject.name: subject.export(tx, owner) for subject in subjects() if subject.export},
+    }
+
+
+def _holds(present: Tables, tables: Tables) -> bool:
+    def marks(of: Tables) -> set[object]:
+        return {
+            (name, str(row.get("ref") or row.get("key"))) for name, rows in of.items() for row in rows if "id" in row
+        }
+
+    return marks(tables) <= marks(present)
+
+
+@transactional
+def restore(tx: Transaction, customer: str, exported_at: datetime, tables: Tables, extras: dict[str, Any]) -> Restored:
+    """Take an export back, whole or not at all. It can state anything, so only the command line offers this."""
+    if unknown := sorted(tables.keys() - walk.owned().keys()):
+        raise Invalid(f"tables.{unknown[0]}", "No such table. Import it with the version of Keepbook that wrote it.")
+    owner = customers.open_for_write(tx, customer)
+    if erasures.any_since(tx, owner.id, exported_at):
+        raise WrongState("forgotten", "This customer asked to forget something after this export was made.")
+    count = sum(map(len, tables.values()))
+    if present := _tables(tx, owner.id):
+        if _holds(present, tables):
+            return Restored(count, None)
+        raise WrongState("customer_exists", "This customer already has other data. An export is never merged.")
+    owner = customers.reset(tx, owner.id)
+
+    def work(receipt: str) -> receipts.Ids:
+        adapters = {name: adapt for subject in subjects() for name, adapt in (subject.adapt or {}).items()}
+        try:
+            restoring.put_back(tx, owner, tables, adapters)
+        except restoring.BadRow as error:
+            raise Invalid(f"tables.{error.place}", error.reason) from error
+        for subject in subjects():
+            if subject.restore:
+                subject.restore(tx, owner, extras.get(subject.name), receipt)
+        return {"rows": count}
+
+    return Restored(count, receipts.accept(tx, COMMAND_LINE, "customer.imported", customer, work)["receipt"])

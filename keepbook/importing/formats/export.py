@@ -1,0 +1,26 @@
+"""What `keepbook export` wrote."""
+
+from marshmallow import ValidationError
+
+from api.problems import field_errors
+from api.routes.forgetting import ExportSchema
+from domain.errors import Problem
+from domain.forgetting import portability
+from keepbook.importing.formats import Format
+from keepbook.importing.report import Report
+from keepbook.importing.source import Source
+
+
+def load(source: Source, report: Report) -> None:
+    try:
+        found = ExportSchema().load(source.first | ({"customer_id": source.customer} if source.customer else {}))
+        restored = portability.restore(found["customer_id"], found["exported_at"], found["tables"], found["subjects"])
+    except ValidationError as error:
+        report.refuse("The export", " ".join(f"{name}: {why}" for name, why in field_errors(error.messages)))
+    except Problem as problem:
+        report.refuse("The export", problem.detail)
+    else:
+        report.add(restored.rows, restored.rows if restored.receipt else 0, restored.receipt)
+
+
+FORMAT = Format("export", "rows", lambda source: source.first.get("format") == portability.FORMAT, load)
