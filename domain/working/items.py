@@ -53,9 +53,12 @@ def loaded(stored: bytes) -> Item:
     return Item(**fields | {name: datetime.fromisoformat(fields[name]) for name in ("created_at", "expires_at")})
 
 
-def needed(items: Iterable[Item], types: Collection[str] = (), entities: Collection[str] = ()) -> list[Item]:
+def needed(
+    items: Iterable[Item], types: Collection[str] = (), entities: Collection[str] = (), unsure: bool = False
+) -> list[Item]:
     """The confident items of these types. Where `entities` are named, items keep those alone, and need one."""
-    sure = [item for item in items if item.confidence >= LEAST_CONFIDENCE and (not types or item.type in types)]
+    least = 0 if unsure else LEAST_CONFIDENCE
+    sure = [item for item in items if item.confidence >= least and (not types or item.type in types)]
     if not entities:
         return sure
     cut = (replace(item, entities={k: v for k, v in item.entities.items() if k in entities}) for item in sure)

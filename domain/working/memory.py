@@ -123,9 +123,9 @@ def read(
     entities: Collection[str] = (),
     unsure: bool = False,
 ) -> Working:
-    """What a prompt may get. `unsure` gives every item instead, whatever its confidence."""
+    """What a prompt may get. `unsure` adds the items whose confidence is too low for one."""
     held = of_conversation(db, caller, guard.open_for_read(db, caller, customer, "working"), conversation_id)
-    return held if unsure else Working(items.needed(held.items, types, entities), held.turns, held.degraded)
+    return Working(items.needed(held.items, types, entities, unsure), held.turns, held.degraded)
 
 
 @reading

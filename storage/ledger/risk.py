@@ -68,8 +68,10 @@ _ALERTS = select_for(Alert, alerts, customer_ref=customers.c.ref).join_from(aler
 _STATEMENTS = select_for(Statement, memories)
 
 
-def customers_after(db: Reader, after: int, limit: int) -> dict[int, str]:
+def customers_after(db: Reader, after: int, last: int | None, limit: int) -> dict[int, str]:
     query = sa.select(customers.c.id, customers.c.ref).where(customers.c.id > after)
+    if last is not None:
+        query = query.where(customers.c.id <= last)
     return dict(db.execute(query.order_by(customers.c.id).limit(limit)).all())
 
 

@@ -1,9 +1,9 @@
 """The end of a conversation, as a prompt may see it."""
 
+from storage import clock
 from storage.ledger import conversations, message_index
 from storage.ledger.conversations import Message
 from storage.ledger.engine import Reader
-from storage import clock
 
 
 def recent(db: Reader, customer_id: int, ref: str, limit: int) -> list[Message]:
