@@ -1,7 +1,7 @@
 """Working memory in Redis: a hash for each conversation, and for each customer the set of their hashes."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import cast
 
 from storage.cache import connection
@@ -38,14 +38,13 @@ def clear(customer_id: int, conversation: str) -> None:
         client.delete(_key(customer_id, conversation))
 
 
-def drop(customer_id: int) -> None:
-    """Remove the items of all of a customer's conversations."""
+def prune(customer_id: int, is_stale: Callable[[bytes], bool]) -> int:
+    """Remove stale items from all of a customer's conversations, and return how many there were."""
+    found = 0
     with connection() as client:
-        if keys := cast(set[bytes], client.smembers(_index(customer_id))):
-            client.pipeline().delete(*keys).srem(_index(customer_id), *keys).execute()
-
-
-def holds_any(customer_id: int) -> bool:
-    with connection() as client:
-        keys = cast(set[bytes], client.smembers(_index(customer_id)))
-        return bool(keys and client.exists(*keys))
+        for key in cast(set[bytes], client.smembers(_index(customer_id))):
+            stored = cast(dict[bytes, bytes], client.hgetall(key))
+            if stale := [id for id, item in stored.items() if is_stale(item)]:
+                found += len(stale)
+                client.hdel(key, *stale)
+    return found

@@ -21,7 +21,7 @@ class CaseTextsSchema(Schema):
 class NewCaseSchema(CaseTextsSchema):
     succeeded = fields.Boolean()
     agent = ref()
-    customer_id = ref(metadata={"description": "Whom it was learnt from. Erasing them removes the case."})
+    customer_id = ref()
 
 
 class SharedCaseSchema(CaseTextsSchema):

@@ -19,8 +19,12 @@ class NewDocumentSchema(Schema):
     collection = one_of(COLLECTIONS, required=True)
     title = text(MAX_TITLE, required=True)
     content = text(MAX_CHARACTERS, required=True, metadata={"description": "Plain text or Markdown."})
-    source = ref(metadata={"description": "Your name for it. Adding the same source again updates the document."})
+    source = ref()
     status = one_of(STATUSES)
+
+
+class DocumentChangesSchema(NewDocumentSchema):
+    pass
 
 
 class FileQuery(Schema):
@@ -108,7 +112,7 @@ def read_document(document: int) -> object:
 
 
 @routes.route("/knowledge/<id:document>", methods=["PUT", "PATCH"])
-@routes.body(NewDocumentSchema(partial=True))
+@routes.body(DocumentChangesSchema(partial=True))
 @routes.response(202, AcceptedDocumentSchema)
 def update_document(document: int, **changes: str) -> object:
     """Change the given fields of a document. With `status: inactive` it is kept, and not found."""

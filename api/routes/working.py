@@ -15,7 +15,7 @@ WORKING = f"{C}/conversations/<conversation>/working"
 
 
 class NewWorkingItemSchema(Schema):
-    id = ref(metadata={"description": "The item replaces the one with this id."})
+    id = ref()
     type = ref(required=True)
     content = text(2000)
     entities = fields.Dict(validate=at_most(4096))

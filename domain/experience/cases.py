@@ -79,10 +79,14 @@ def approve(tx: Transaction, caller: Caller, id: int, **rewritten: str) -> recei
     return receipts.accept(tx, caller, "case.approved", None, work)
 
 
-def discard(tx: Transaction, cases: list[Case], receipt: str) -> None:
-    experience.remove(tx, [case.id for case in cases])
+def resync(tx: Transaction, cases: list[Case], receipt: str) -> None:
     if shared := [case.id for case in cases if case.status == "approved"]:
         emit(tx, events.VECTOR_SYNC_REQUESTED, receipt, cases=shared)
+
+
+def discard(tx: Transaction, cases: list[Case], receipt: str) -> None:
+    experience.remove(tx, [case.id for case in cases])
+    resync(tx, cases, receipt)
 
 
 @transactional

@@ -21,13 +21,13 @@ def write(tx: Transaction, ids: Ids[int]) -> None:
     """Make Milvus hold those of the cases that are approved, and not the others."""
     model = embedder().name
     shared = experience.approved(tx, ids)
-    kept = {id: unpack(vector) for id, vector in experience.vectors(tx, [case.id for case in shared], model).items()}
+    kept = experience.vectors(tx, [case.id for case in shared], model)
     lacking = {case.id: case.situation for case in shared if case.id not in kept}
-    made = dict(zip(lacking, embedder().embed(list(lacking.values())), strict=True))
-    EXPERIENCE.upsert(FIRM, kept | made, model)
+    made = dict(zip(lacking, map(pack, embedder().embed(list(lacking.values()))), strict=True))
+    EXPERIENCE.upsert(FIRM, {id: unpack(vector) for id, vector in (kept | made).items()}, model)
     EXPERIENCE.delete(FIRM, sorted(set(ids) - {case.id for case in shared}))
     for id, vector in made.items():
-        experience.change(tx, id, {"vector": pack(vector), "vector_model": model})
+        experience.change(tx, id, {"vector": vector, "vector_model": model})
 
 
 def sync(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:

@@ -14,9 +14,8 @@ SEPARATOR = " / "
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.+)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
-_QUESTION = re.compile(
-    r"[*\s]*(?:(?:Q|Question|问|问题)\s?\d*\s?[:：.、].+|[^。.!！]*(?:\d\.[^。.!！]*)?[?？][*\s]*)", re.I
-)
+_QUESTION = re.compile(r"(?:Q|Question|问|问题) ?\d* ?[:：.、].+|(?:\d+\.)?(?:[^。.!！]|\.\d)+[?？]", re.I)
+_ANSWER_ON_THE_SAME_LINE = re.compile(r"(?<=[?？])[ \t]*(?=(?:A|Answer|答|回答) ?[:：])")
 _SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[.!?])\s+")
 _QUESTION_LEVEL = 7
 
@@ -35,7 +34,8 @@ def _as_heading(line: str, following: str) -> tuple[int, str] | None:
         return len(marked[1]), marked[2].strip("#* \t")
     if following.startswith("===") and _UNDERLINE.fullmatch(following):
         return 1, line.strip()
-    return (_QUESTION_LEVEL, line.strip("* \t")) if _QUESTION.fullmatch(line) else None
+    plain = line.strip("* \t")
+    return (_QUESTION_LEVEL, plain) if _QUESTION.fullmatch(plain) else None
 
 
 def _sections(content: str) -> Iterator[Piece]:
@@ -46,7 +46,7 @@ def _sections(content: str) -> Iterator[Piece]:
     def section() -> Piece:
         return Piece(SEPARATOR.join(path.values()), "\n".join(body).strip())
 
-    lines = content.splitlines()
+    lines = _ANSWER_ON_THE_SAME_LINE.sub("\n", content).splitlines()
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         fenced ^= bool(_FENCE.match(line))
         if not fenced and (heading := _as_heading(line, following)):

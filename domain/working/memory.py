@@ -42,6 +42,15 @@ def _live(owner: Customer, conversation_id: str, new: Sequence[Item] = ()) -> li
     return live
 
 
+def clean(owner: Customer) -> int:
+    """Take out of Redis the items that a forgetting has ended. Returns how many a second look still finds."""
+
+    def has_ended(stored: bytes) -> bool:
+        return items.loaded(stored).revision < owner.reset_revision
+
+    return working.prune(owner.id, has_ended) and working.prune(owner.id, has_ended)
+
+
 def _items_of(drafts: Sequence[Draft], revision: int, only_for: str | None = None) -> list[Item]:
     now = clock.now()
     return [items.item_of(d, now + timedelta(microseconds=n), revision, only_for) for n, d in enumerate(drafts)]
@@ -84,6 +93,8 @@ def note(
         only_for = None if guard.allows(db, caller, policy.PROPOSE, customer) else caller.identity
         with suppress(Unavailable):
             _live(owner, conversation_id, _items_of(drafts, owner.revision if revision is None else revision, only_for))
+            if (since := customers.get(db, owner.id)).reset_revision > owner.reset_revision:
+                clean(since)  # A forgetting came in between, and its own clean-up may be over.
 
 
 @reading

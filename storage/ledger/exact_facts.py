@@ -27,7 +27,7 @@ class Fact:
 _FACTS = select_for(Fact, facts)
 _OF_ENTITY = _FACTS.where(facts.c.entity_type == sa.bindparam("type"), facts.c.entity_id == sa.bindparam("entity"))
 _ONE = _OF_ENTITY.where(facts.c.attribute == sa.bindparam("attribute"))
-_OF_CUSTOMER = _FACTS.where(facts.c.customer_id == sa.bindparam("customer_id"), ~facts.c.deleted)
+_OF_CUSTOMER = _FACTS.where(facts.c.customer_id == sa.bindparam("customer_id"))
 _RESERVE = insert(facts).on_duplicate_key_update(version=facts.c.version)
 
 
@@ -63,5 +63,5 @@ def of_customer(db: Reader, customer_id: int) -> list[Fact]:
 
 
 def latest(db: Reader, customer_id: int, limit: int) -> list[Fact]:
-    query = _OF_CUSTOMER.order_by(facts.c.updated_at.desc()).limit(limit)
+    query = _OF_CUSTOMER.where(~facts.c.deleted).order_by(facts.c.updated_at.desc()).limit(limit)
     return [Fact(*row) for row in db.execute(query, {"customer_id": customer_id})]

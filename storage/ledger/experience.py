@@ -61,16 +61,17 @@ def listed(db: Reader, status: str, window: Window) -> Page[Case]:
     return page(db, Case, _CASES.where(cases.c.status == status), window, cases.c.id)
 
 
-def learnt_from(db: Reader, customer_id: int) -> list[Case]:
-    return [Case(*row) for row in db.execute(_CASES.where(cases.c.customer_id == customer_id))]
+def learnt_from(tx: Transaction, customer_id: int) -> list[Case]:
+    """Locked, so that none is approved while it is being forgotten."""
+    return [Case(*row) for row in tx.execute(_CASES.where(cases.c.customer_id == customer_id).with_for_update())]
 
 
 def any_approved(db: Reader) -> bool:
     return db.execute(_ANY_APPROVED).first() is not None
 
 
-def approved_ids(db: Reader) -> set[int]:
-    return set(db.execute(_APPROVED_IDS).scalars())
+def approved_after(db: Reader, after: int, limit: int) -> list[int]:
+    return list(db.execute(_APPROVED_IDS.where(cases.c.id > after).order_by(cases.c.id).limit(limit)).scalars())
 
 
 def approved(db: Reader, ids: Collection[int]) -> list[Case]:

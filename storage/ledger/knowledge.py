@@ -107,8 +107,10 @@ def all_terms(db: Reader) -> list[tuple[int, str, bytes]]:
     return [(id, collection, terms) for id, collection, terms in db.execute(query)]
 
 
-def ids_in(db: Reader, collection: str) -> set[int]:
-    return set(db.execute(sa.select(chunks.c.id).where(chunks.c.collection == collection)).scalars())
+def chunks_after(db: Reader, after: int, limit: int) -> dict[int, str]:
+    """The collection of each chunk, in id order."""
+    query = sa.select(chunks.c.id, chunks.c.collection).where(chunks.c.id > after)
+    return dict(db.execute(query.order_by(chunks.c.id).limit(limit)).all())
 
 
 def keep_vectors(tx: Transaction, vectors: Mapping[int, bytes], model: str) -> None:

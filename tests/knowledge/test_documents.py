@@ -18,7 +18,7 @@ def in_milvus(collection):
 
 
 def in_ledger(collection):
-    return reading(knowledge.ids_in)(collection)
+    return {id for id, name in reading(knowledge.chunks_after)(0, 1000).items() if name == collection}
 
 
 def pdf(*pages, password=None):

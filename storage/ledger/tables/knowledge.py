@@ -24,7 +24,7 @@ chunks = table(
     "knowledge_chunks",
     serial(),
     column("document_id", sa.BigInteger, sa.ForeignKey("knowledge_documents.id")),
-    column("collection", Word, index=True),
+    column("collection", Word),
     column("heading", Text),
     column("text", Text),
     column("terms", Blob),
