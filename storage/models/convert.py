@@ -14,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
 from storage.errors import Failure
-from storage.models.local import folder_of
+from storage.models.local import SENTENCEPIECE, folder_of
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -29,8 +29,10 @@ def install(model: str) -> None:
         source = Path(model) if Path(model).is_dir() else _download(model, Path(scratch, "source"))
         built = Path(scratch, "built")
         built.mkdir()
-        _quantize(_graph(source), built / "model.onnx")
-        shutil.copy(source / "tokenizer.json", built)
+        weights = load_file(source / "model.safetensors")
+        _quantize(_graph(json.loads((source / "config.json").read_text()), weights), built / "model.onnx")
+        _save_table(weights["embeddings.word_embeddings.weight"], built)
+        shutil.copy(source / (SENTENCEPIECE if (source / SENTENCEPIECE).exists() else "tokenizer.json"), built)
         built.rename(target)
 
 
@@ -40,7 +42,17 @@ def _download(model: str, folder: Path) -> Path:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     for name in FILES:
         hf_hub_download(model, name, local_dir=folder)
+    if json.loads((folder / "tokenizer.json").read_bytes())["model"]["type"] == "Unigram":
+        hf_hub_download(model, SENTENCEPIECE, local_dir=folder)
     return folder
+
+
+def _save_table(table: Any, folder: Path) -> None:
+    """The word pieces' vectors are most of the model. Kept out of the graph, they can be mapped and shared."""
+    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-9) / 127
+    np.save(folder / "pieces.npy", np.rint(table / scales).astype(np.int8))
+    np.save(folder / "scales.npy", scales.astype(np.float32))
+    np.save(folder / "centre.npy", table.mean(axis=0, dtype=np.float32))
 
 
 def _quantize(model: onnx.ModelProto, path: Path) -> None:
@@ -73,17 +85,15 @@ class _Graph:
         return self.constants[-1].name
 
 
-def _graph(source: Path) -> onnx.ModelProto:
-    config = json.loads((source / "config.json").read_text())
+def _graph(config: dict[str, Any], weights: dict[str, Any]) -> onnx.ModelProto:
     if config["model_type"] != "bert":
         raise Failure("NOT_A_BERT_MODEL")
-    weights = load_file(source / "model.safetensors")
     graph = _Graph()
     state = _embeddings(graph, _part(weights, "embeddings."), config)
     for layer in range(config["num_hidden_layers"]):
         state = _layer(graph, state, _part(weights, f"encoder.layer.{layer}."), config)
     inputs = [
-        helper.make_tensor_value_info("ids", TensorProto.INT32, ["batch", "tokens"]),
+        helper.make_tensor_value_info("pieces", TensorProto.FLOAT, ["batch", "tokens", config["hidden_size"]]),
         helper.make_tensor_value_info("lengths", TensorProto.INT32, ["batch"]),
     ]
     output = helper.make_tensor_value_info(state, TensorProto.FLOAT, ["batch", "tokens", config["hidden_size"]])
@@ -98,8 +108,8 @@ def _part(weights: dict[str, Any], prefix: str) -> dict[str, Any]:
 
 def _embeddings(graph: _Graph, w: dict[str, Any], config: dict[str, Any]) -> str:
     positions = w["position_embeddings.weight"] + w["token_type_embeddings.weight"][0]
-    used = graph.op("Slice", positions, np.array([0]), graph.op("Shape", "ids", start=1))
-    summed = graph.op("Add", graph.op("Gather", w["word_embeddings.weight"], "ids"), used)
+    used = graph.op("Slice", positions, np.array([0]), graph.op("Shape", "pieces", start=1, end=2))
+    summed = graph.op("Add", "pieces", used)
     norm = w["LayerNorm.weight"], w["LayerNorm.bias"]
     return graph.op("LayerNormalization", summed, *norm, epsilon=config["layer_norm_eps"])
 

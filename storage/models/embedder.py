@@ -1,7 +1,7 @@
 """Text to unit vectors, by a local model or an OpenAI-compatible endpoint."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,15 @@ from storage.process import per_process
 from storage.settings import settings
 
 Vector = NDArray[np.float32]
+
+
+class Lexicon(Protocol):
+    """A model's word pieces. Their vectors say which words are akin, at no cost of running the model."""
+
+    def pieces(self, text: str) -> list[int]: ...
+
+    def directions(self, pieces: NDArray[np.integer[Any]]) -> Vector:
+        """One unit row for each piece."""
 
 
 class Embedder(Protocol):
@@ -31,6 +40,11 @@ def embedder() -> Embedder:
     from storage.models.local import LocalEmbedder
 
     return LocalEmbedder(settings().embedding_model)
+
+
+def lexicon() -> Lexicon | None:
+    """An endpoint does not show its word pieces."""
+    return None if settings().embedding_url else cast(Lexicon, embedder())
 
 
 def unit(rows: Vector) -> Vector:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from numpy.typing import NDArray
 
 from storage.errors import Unavailable
 from storage.models.embedder import Vector, unit
@@ -15,12 +16,44 @@ from storage.settings import settings
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when onnxruntime loads.
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
+FORMAT = 2  # Of the files that `convert` writes.
+SENTENCEPIECE = "sentencepiece.bpe.model"
 MAX_TOKENS = 128
-BATCH_TOKENS = 1024
+MAX_CHARACTERS = 16 * MAX_TOKENS  # What lies beyond cannot be among the tokens kept.
+BATCH_TOKENS = 384
+MOST_THREADS = 8
 
 
 def folder_of(model: str) -> Path:
-    return settings().cache_dir / "models" / model.strip("/").replace("/", "--")
+    return settings().cache_dir / "models" / f"{model.strip('/').replace('/', '--')}.{FORMAT}"
+
+
+class _SentencePiece:
+    """XLM-RoBERTa's tokenizer. The `tokenizers` library needs five times the memory for the same 250,000 pieces."""
+
+    start, end, _unknown = 0, 2, 3
+
+    def __init__(self, folder: Path) -> None:
+        from sentencepiece import SentencePieceProcessor
+
+        self._processor = SentencePieceProcessor(str(folder / SENTENCEPIECE))
+
+    def split(self, text: str) -> list[int]:
+        # The model numbers pieces one higher than SentencePiece, which gives an unknown one 0.
+        return [id + 1 if id else self._unknown for id in self._processor.encode(text)]
+
+
+class _WordPiece:
+    def __init__(self, folder: Path) -> None:
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self.start, self.end = self._tokenizer.encode("").ids
+
+    def split(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
 
 class LocalEmbedder:
@@ -31,19 +64,32 @@ class LocalEmbedder:
         if not folder.exists():
             raise Unavailable("embedder")
         options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle threads would starve the others.
+        # Threads that share one batch spin while they wait for each other, which on a busy machine halves the yield.
+        options.intra_op_num_threads = 1
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
         self.name = name
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
         self.size: int = self._session.get_outputs()[0].shape[-1]
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._tokenizer = _SentencePiece(folder) if (folder / SENTENCEPIECE).exists() else _WordPiece(folder)
+        self._table, self._scales, self._centre = (
+            np.asarray(np.load(folder / f"{part}.npy", mmap_mode="r")) for part in ("pieces", "scales", "centre")
+        )
+
+    def pieces(self, text: str) -> list[int]:
+        return self._tokenizer.split(text)
+
+    def directions(self, pieces: NDArray[np.integer[Any]]) -> Vector:
+        return unit(self._table[pieces] * self._scales[pieces] - self._centre)
 
     def embed(self, texts: Sequence[str]) -> Vector:
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(texts))]
+        start, end = self._tokenizer.start, self._tokenizer.end
+        tokens = [[start, *self.pieces(text[:MAX_CHARACTERS])[: MAX_TOKENS - 2], end] for text in texts]
         vectors = np.empty((len(tokens), self.size), np.float32)
-        for batch in _batches_of_like_length(tokens):
-            vectors[batch] = self._sum_of_states([tokens[index] for index in batch])
+        batches = list(_batches_of_like_length(tokens))
+        rows = [[tokens[index] for index in batch] for batch in batches]
+        sums = self._threads.map(self._sum_of_states, rows) if len(rows) > 1 else map(self._sum_of_states, rows)
+        for batch, own in zip(batches, sums, strict=True):
+            vectors[batch] = own
         return unit(vectors)
 
     def _sum_of_states(self, rows: list[list[int]]) -> Any:
@@ -51,7 +97,7 @@ class LocalEmbedder:
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.zeros(mask.shape, np.int32)
         ids[mask] = np.concatenate(rows)
-        (states,) = self._session.run(None, {"ids": ids, "lengths": lengths})
+        (states,) = self._session.run(None, {"pieces": self._table[ids] * self._scales[ids], "lengths": lengths})
         return (states * mask[:, :, None]).sum(axis=1)
 
 
