@@ -5,13 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from domain.recall import ranking
-from domain.recall.corpus import Corpus
+from domain.recall.bm25 import Postings
 from domain.recall.terms import Terms
-from storage import clock
 from storage.ledger import knowledge
 from storage.ledger.engine import Reader
-from storage.ledger.message_index import Entry
 
 
 class Index:
@@ -21,15 +18,14 @@ class Index:
         self._ids = np.array(list(self._terms), np.int64)
         self._collections = np.array([collection for _, collection, _ in rows], str)
         self.filled = {collection for _, collection, _ in rows}
-        now = clock.now()
-        self._corpus = Corpus(0, {id: Entry(id, 0, "", None, now, True, t, None, None, None) for id, _, t in rows})
+        self._postings = Postings(list(self._terms.values()))
 
     def terms_of(self, id: int) -> Terms:
         return np.frombuffer(self._terms.get(id, b""), "<u4")
 
     def best(self, query: Terms, collections: Collection[str], limit: int) -> dict[int, float]:
         """The chunks with the highest BM25 scores, each as a share of the highest."""
-        scores = ranking._keywords(self._corpus, query) * np.isin(self._collections, list(collections))
+        scores = self._postings.scores(query) * np.isin(self._collections, list(collections))
         order = np.argsort(-scores, kind="stable")[:limit]
         return {int(self._ids[at]): float(scores[at] / scores[order[0]]) for at in order if scores[at] > 0}
 

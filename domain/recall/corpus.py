@@ -1,86 +1,197 @@
 """One customer's messages as arrays, and the bounded cache that holds those of recent customers."""
 
 import threading
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from cachetools import TTLCache
+from numpy.typing import NDArray
 
-from domain.recall.terms import terms
+from domain.recall.bm25 import Positions, Postings, Scores
+from domain.recall.terms import Kind, Terms, Trait, message_terms, of_kind, piece_numbers
 from storage.ledger import message_index
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader
 from storage.ledger.message_index import Entry
-from storage.models.embedder import unpack
+from storage.models.embedder import Lexicon, Vector, unpack
 from storage.process import per_process
 from storage.settings import settings
 
 CACHE_SECONDS = 600
+PAUSE_SECONDS = 1800  # A turn counts e times less as a neighbour for each such pause.
+
+_ROW = np.dtype([(name, np.int64) for name in ("id", "conversation", "day", "speaker")] + [("time", np.float64)])
+
+
+def _terms_of(entry: Entry) -> bytes:
+    """A message that no worker has indexed yet is found by its keywords meanwhile."""
+    if entry.terms is None:
+        return message_terms(entry.content or "").tobytes()
+    if entry.vector_model == settings().embedding_model:
+        return entry.terms
+    own = np.frombuffer(entry.terms, "<u4")  # Another model's word pieces would pass for ours.
+    return own[~np.isin(own, of_kind(own, Kind.PIECE))].tobytes()
 
 
 class Corpus:
-    """Position i in each array is the i-th message, by conversation and then time. It holds no text."""
+    """Position i in each array is the i-th message, by conversation and then time. It holds no text.
 
-    def __init__(self, revision: int, entries: dict[int, Entry]) -> None:
-        self.revision = revision
-        self.entries = entries
-        ordered = sorted(entries.values(), key=lambda e: (e.conversation_id, e.created_at, e.id))
-        self.ids = np.array([e.id for e in ordered], np.int64)
-        self.conversations = np.unique([e.conversation_id for e in ordered], return_inverse=True)[1]
-        speakers = {name: number for number, name in enumerate({e.name for e in ordered})}
-        self.speakers = np.array([speakers[e.name] for e in ordered], np.int64)
-        self.speaker_terms = [terms(name or "") for name in speakers]
-        self._index_terms([e.terms or b"" for e in ordered])
-        self._stack_vectors(ordered)
+    Searches share it between threads, so a change makes a new one.
+    """
 
-    def _index_terms(self, packed: list[bytes]) -> None:
-        self.lengths = np.array([len(own) // 4 for own in packed], np.int64)
-        positions = np.repeat(np.arange(len(packed), dtype=np.uint64), self.lengths)
-        pairs = np.frombuffer(b"".join(packed), "<u4").astype(np.uint64) << np.uint64(32) | positions
-        pairs, counts = np.unique(pairs, return_counts=True)
-        self.posting_terms = (pairs >> np.uint64(32)).astype(np.uint32)
-        self.posting_positions = pairs.astype(np.uint32)
-        self.posting_counts = counts.astype(np.float32)
+    def __init__(self) -> None:
+        self.rows = np.empty(0, _ROW)
+        self.names: dict[str | None, int] = {}
+        self.postings = Postings([])
+        self.vectors: Vector = np.empty((0, 0), np.float32)
+        self.owners: Positions = np.empty(0, np.int32)  # For each passage's vector, its message's position.
+        self._directions: Vector | None = None
 
-    def _stack_vectors(self, ordered: list[Entry]) -> None:
-        model = settings().embedding_model
-        packed = [e.vectors if e.vectors and e.vector_model == model else b"" for e in ordered]
-        self.vectors = unpack(b"".join(packed))
-        self.vector_lengths = np.array([len(own) // 2 for own in packed], np.int64)
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def updated(self, changed: Sequence[Entry], vector_size: int, gone: Collection[int] = ()) -> "Corpus":
+        """With the changed messages put in, replaced or taken out."""
+        new, zone, added = Corpus(), settings().timezone, [entry for entry in changed if entry.searchable]
+        new.names = names = dict(self.names)
+        listed = [
+            (
+                e.id,
+                e.conversation_id,
+                e.created_at.astimezone(zone).toordinal(),
+                names.setdefault(e.name, len(names)),
+                e.created_at.timestamp(),
+            )
+            for e in added
+        ]
+        rows = np.concatenate([self.rows, np.array(listed, _ROW)])
+        order = np.lexsort((rows["id"], rows["time"], rows["conversation"]))
+        stale = np.flatnonzero(np.isin(self.rows["id"], [*(entry.id for entry in changed), *gone]))
+        order = order[~np.isin(order, stale)]
+        places = np.full(len(rows), -1, np.int32)
+        places[order] = np.arange(len(order))
+        new.rows = rows[order]
+        new.postings = self.postings.merged(Postings([_terms_of(entry) for entry in added]), places, len(order))
+        new.vectors, new.owners = self._merged_vectors(added, places, vector_size)
+        return new
+
+    def _merged_vectors(self, added: Sequence[Entry], places: Positions, size: int) -> tuple[Vector, Positions]:
+        model, width = settings().embedding_model, 2 * size
+        packed = [e.vectors or b"" if size and e.vector_model == model else b"" for e in added]
+        packed = [own if own and len(own) % width == 0 else b"" for own in packed]
+        theirs = np.repeat(places[len(self) :], [len(own) // max(width, 1) for own in packed])
+        ours = places[self.owners]
+        kept = self.vectors if (ours >= 0).all() else self.vectors[ours >= 0]
+        owners = np.concatenate([ours[ours >= 0], theirs])
+        if len(theirs):
+            kept = np.concatenate([kept.reshape(-1, size), unpack(b"".join(packed)).reshape(-1, size)])
+        return kept, owners
+
+    @cached_property
+    def conversations(self) -> Positions:
+        """Numbered from 0."""
+        ids = self.rows["conversation"]
+        return np.cumsum(np.diff(ids, prepend=ids[:1]) != 0)
+
+    @cached_property
+    def closeness(self) -> dict[int, Scores]:
+        """For 1 and 2: how much each message belongs with the one so many turns later, from 0 to 1."""
+        times, conversations = self.rows["time"], self.conversations
+        return {
+            turns: (
+                np.exp(-np.abs(times[turns:] - times[:-turns]) / PAUSE_SECONDS)
+                * (conversations[turns:] == conversations[:-turns])
+            ).astype(np.float32)
+            for turns in (1, 2)
+        }
+
+    @cached_property
+    def traits(self) -> dict[Trait, Scores]:
+        which, at = self.postings.find(np.array(list(Trait), np.uint32))
+        marks = np.zeros((len(Trait), len(self)), np.float32)
+        marks[which, self.postings.positions[at]] = 1
+        return dict(zip(Trait, marks, strict=True))
+
+    @cached_property
+    def novelty(self) -> Scores:
+        """The share of a message's words, by rarity, that it is the first in its conversation to use."""
+        words = self.postings.span_of(Kind.WORD)
+        terms, positions = self.postings.terms[words], self.postings.positions[words]
+        starts = np.diff(terms, prepend=~terms[:1]) != 0
+        holders = np.diff(np.flatnonzero(starts), append=len(terms))
+        weights = np.repeat(np.log(len(self) / holders), holders)
+        firsts = starts | (np.diff(self.conversations[positions], prepend=0) != 0)
+        return np.bincount(positions, weights * firsts, len(self)) / (np.bincount(positions, weights, len(self)) + 5)
+
+    @cached_property
+    def centre(self) -> Vector:
+        """What all of the customer's messages have in common, which tells none of them apart."""
+        centre: Vector = self.vectors.mean(axis=0)
+        return centre
+
+    @cached_property
+    def off_centre(self) -> Scores:
+        """Each passage's distance from the centre."""
+        squares = 1 - 2 * (self.vectors @ self.centre) + self.centre @ self.centre
+        distances: Scores = np.sqrt(np.maximum(squares, 1e-4))
+        return distances
+
+    @cached_property
+    def pieces(self) -> Terms:
+        """The word pieces that occur."""
+        terms = self.postings.terms[self.postings.span_of(Kind.PIECE)]
+        return terms[np.diff(terms, prepend=~terms[:1]) != 0]
+
+    def directions(self, lexicon: Lexicon) -> Vector:
+        if self._directions is None:
+            self._directions = lexicon.directions(piece_numbers(self.pieces))
+        return self._directions
+
+    def best_passages(self, scores: Scores) -> Scores:
+        """Each message's highest score among its passages'. One without a vector counts as average."""
+        best: NDArray[np.float32] = np.full(len(self), -np.inf, np.float32)
+        np.maximum.at(best, self.owners, scores.astype(np.float32))
+        lacking = np.isinf(best)
+        best[lacking] = best[~lacking].mean()
+        return best
 
     @property
     def bytes(self) -> int:
-        return int(1.5 * self.vectors.nbytes + 16 * self.lengths.sum() + 500 * len(self.ids) + 2000)
+        directions = len(self.pieces) * self.vectors.shape[1] * 4
+        return self.vectors.nbytes + directions + self.postings.bytes + 120 * len(self) + 4000
+
+
+@dataclass(frozen=True)
+class _Held:
+    revision: int
+    vector_size: int
+    corpus: Corpus
 
 
 @per_process
-def _cache() -> TTLCache[tuple[int, str], Corpus]:
-    return TTLCache(settings().message_cache_mb << 20, CACHE_SECONDS, getsizeof=lambda corpus: corpus.bytes)
+def _cache() -> TTLCache[tuple[int, str], _Held]:
+    return TTLCache(settings().message_cache_mb << 20, CACHE_SECONDS, getsizeof=lambda held: held.corpus.bytes)
 
 
 _lock = threading.Lock()
 
 
-def _with_terms(entry: Entry) -> Entry:
-    """A message that no worker has indexed yet is found by its keywords meanwhile."""
-    return entry if entry.content is None else replace(entry, terms=terms(entry.content).tobytes(), content=None)
-
-
-def corpus_of(db: Reader, customer: Customer) -> Corpus:
+def corpus_of(db: Reader, customer: Customer, vector_size: int) -> Corpus:
+    """The customer's messages at their present revision. With the embedder down, `vector_size` is 0."""
     key = customer.id, customer.ref
     with _lock:
         held = _cache().get(key)
-    if held and held.revision >= customer.revision:
-        return held
-    if held and held.revision < customer.reset_revision:
-        held = None
-    changed = message_index.changed(db, customer.id, held.revision if held else 0)
-    if held and not changed:
-        held.revision = customer.revision
-        return held
-    entries = (held.entries if held else {}) | {entry.id: _with_terms(entry) for entry in changed}
-    corpus = Corpus(customer.revision, {id: entry for id, entry in entries.items() if entry.searchable})
+    if held is None or held.revision < customer.reset_revision or vector_size not in (0, held.vector_size):
+        held = _Held(0, vector_size, Corpus())
+    if held.revision >= customer.revision:
+        return held.corpus
+    changed = message_index.changed(db, customer.id, held.revision)
+    corpus = held.corpus.updated(changed, held.vector_size) if changed else held.corpus
+    size = corpus.bytes
     with _lock:
-        if corpus.bytes <= _cache().maxsize:
-            _cache()[key] = corpus
+        _cache().pop(key, None)
+        if size <= _cache().maxsize:
+            _cache()[key] = _Held(customer.revision, held.vector_size, corpus)
     return corpus

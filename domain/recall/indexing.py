@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from domain.recall.terms import terms
+from domain.recall.terms import message_terms
 from domain.text import has_han
 from storage.ledger import conversations, customers, message_index
 from storage.ledger.engine import Transaction
 from storage.ledger.outbox import Event, Outcome
-from storage.models.embedder import embedder, pack
+from storage.models.embedder import embedder, lexicon, pack
 
 
 def passages(text: str) -> list[str]:
@@ -22,7 +22,7 @@ def index(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:
     messages = conversations.messages_by_id(tx, (id for event in events for id in event.payload["messages"]))
     pieces = [passages(message.content) for message in messages]
     vectors = embedder().embed([piece for own in pieces for piece in own])
-    keywords = [terms(message.content).tobytes() for message in messages]
+    keywords = [message_terms(message.content, lexicon()).tobytes() for message in messages]
     owners = customers.revise(tx, (message.customer_id for message in messages))
     spans = pairwise(accumulate(map(len, pieces), initial=0))
     entries = [

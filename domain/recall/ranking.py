@@ -1,75 +1,95 @@
-"""Scoring messages against a query."""
-
-from typing import Any
+"""Scoring messages against a query: a weighted sum of signals, in two passes."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from domain.recall import signals
+from domain.recall.bm25 import Positions, Scores
 from domain.recall.corpus import Corpus
-from domain.recall.terms import Terms
-from storage.models.embedder import Vector
+from domain.recall.query import Query, among
+from domain.recall.terms import Kind, Trait, of_kind
 
-Scores = NDArray[Any]
-
-K1, B = 1.2, 0.5
-MEANING, PREVIOUS, NEXT, CONVERSATION, SPEAKER = 0.8, 0.35, 0.2, 0.4, 1.2
-
-
-def _keywords(corpus: Corpus, query: Terms) -> Scores:
-    """BM25."""
-    scores = np.zeros(len(corpus.ids))
-    norms = K1 * (1 - B + B * corpus.lengths / max(corpus.lengths.mean(), 1))
-    for term in np.unique(query):
-        span = slice(*(corpus.posting_terms.searchsorted(term, side) for side in ("left", "right")))
-        positions, counts = corpus.posting_positions[span], corpus.posting_counts[span]
-        rarity = np.log(1 + (len(scores) - len(positions) + 0.5) / (len(positions) + 0.5))
-        scores[positions] += rarity * counts * (K1 + 1) / (counts + norms[positions])
-    return scores
+# Each signal's weight, under the name by which a result's explanation shows it. One set serves every language.
+WEIGHTS = {
+    "keywords": {"words": 0.6, "characters": 1.1, "kindred": 0.28},
+    "meaning": {"meaning": 0.7},
+    "neighbours": {"words_around": 2.5, "meaning_around": 0.18, "answer": 0.36},
+    "conversation": {"words_in_conversation": 1.0, "leaders_conversation": 1.7},
+    "speaker": {"named": 1.6, "named_first": 2.2},
+    "date": {"period": 5.5, "tells_when": 2.4},
+    "prior": {"novelty": 4.3, "length": -0.95, "question": -0.87, "first_person": 0.33},
+    "related": {"leaders_meaning": 0.57, "leaders_words": 1.3},
+}
+LEADERS = 8
+# Priors and feedback tell many near matches apart. Among a few messages, they would outvote the one that matches.
+LONG_HISTORY = 300
 
 
-def _meaning(corpus: Corpus, query: Vector | None) -> Scores:
-    """The similarity of each message's best passage. One without a vector counts as average."""
-    has = corpus.vector_lengths > 0
-    if query is None or not has.any():
-        return np.zeros(len(has))
-    similarities = corpus.vectors.reshape(-1, len(query)) @ query
-    passages = corpus.vector_lengths[has] // len(query)
-    best = np.maximum.reduceat(similarities, np.cumsum(passages) - passages)
-    scores = np.full(len(has), best.mean())
-    scores[has] = best
-    return scores
-
-
-def _standard(scores: Scores) -> Scores:
-    standard: Scores = (scores - scores.mean()) / (scores.std() + 1e-6)
-    return standard
-
-
-def _neighbours(corpus: Corpus, own: Scores) -> Scores:
-    """An answer often shares no word with the query, while the turn beside it does."""
-    adjacent = corpus.conversations[1:] == corpus.conversations[:-1]
-    lift, scores = np.maximum(own, 0), np.zeros(len(own))
-    scores[1:] += PREVIOUS * lift[:-1] * adjacent
-    scores[:-1] += NEXT * lift[1:] * adjacent
-    return scores
-
-
-def _conversation(corpus: Corpus, own: Scores) -> Scores:
-    best = np.zeros(corpus.conversations.max() + 1)
-    np.maximum.at(best, corpus.conversations, own)
-    return CONVERSATION * best[corpus.conversations]
-
-
-def signals(corpus: Corpus, query: Terms, vector: Vector | None) -> dict[str, Scores]:
-    """The parts of each message's score, which add up to it."""
-    named = np.array([len(own) > 0 and np.isin(own, query).all() for own in corpus.speaker_terms])
-    names = [term for own, is_named in zip(corpus.speaker_terms, named, strict=True) if is_named for term in own]
-    keywords = _standard(_keywords(corpus, query[~np.isin(query, names)]))
-    meaning = MEANING * _standard(_meaning(corpus, vector))
-    return {
-        "keywords": keywords,
-        "meaning": meaning,
-        "neighbours": _neighbours(corpus, keywords + meaning),
-        "conversation": _conversation(corpus, keywords + meaning),
-        "speaker": 2 * SPEAKER * named[corpus.speakers],
+def _first_pass(corpus: Corpus, query: Query, trust: float) -> dict[str, Scores]:
+    words, characters = (
+        corpus.postings.rarest(of_kind(query.terms, kind), signals.MOST_TERMS) for kind in (Kind.WORD, Kind.CHARACTER)
+    )
+    own = {
+        "words": signals.keywords(corpus, words),
+        "characters": signals.keywords(corpus, characters),
+        "meaning": signals.meaning(corpus, query),
     }
+    lengths = np.log1p(corpus.postings.lengths)
+    return own | {
+        "kindred": signals.kindred_words(corpus, query),
+        "words_around": signals.keywords_around(corpus, words),
+        "meaning_around": trust * np.sum([signals.passed(corpus, own["meaning"], turns) for turns in signals.REACH], 0),
+        "answer": signals.answers(corpus, 3 * own["words"] + 1.5 * own["characters"] + 0.5 * own["meaning"]),
+        "words_in_conversation": signals.keywords_in_conversation(corpus, words),
+        "named": signals.spoken_by(corpus, query.speakers),
+        "named_first": signals.spoken_by(corpus, query.speakers[:1]),
+        "period": signals.dates(corpus, query),
+        "tells_when": trust * query.asks_when * corpus.traits[Trait.TELLS_TIME],
+        "novelty": trust * (corpus.novelty - corpus.novelty.mean()),
+        "length": trust * (lengths - lengths.mean()),
+        "question": corpus.traits[Trait.ENDS_ASKING],
+        "first_person": trust * corpus.traits[Trait.FIRST_PERSON],
+    }
+
+
+def _second_pass(corpus: Corpus, query: Query, trust: float, scores: Scores) -> dict[str, Scores]:
+    """A question that needs several turns rarely matches them all, but they resemble the ones that it does match."""
+    leaders = best(corpus, scores, LEADERS)
+    weights = np.exp((scores[leaders] - scores[leaders[0]]) / 2)
+    weights /= weights.sum()
+    conversations = corpus.conversations
+    return {
+        "leaders_conversation": trust
+        * np.bincount(conversations[leaders], weights, conversations[-1] + 1)[conversations],
+        "leaders_meaning": trust * signals.like_leaders(corpus, leaders, weights),
+        "leaders_words": trust * signals.leaders_words(corpus, leaders, weights, query.terms),
+    }
+
+
+def measure(corpus: Corpus, query: Query) -> dict[str, Scores]:
+    """Every signal, before weighting."""
+    trust = min(len(corpus) / LONG_HISTORY, 1)
+    query = among(query, corpus.names)
+    first = _first_pass(corpus, query, trust)
+    return first | _second_pass(corpus, query, trust, total(weigh(first)))
+
+
+def weigh(measured: dict[str, Scores]) -> dict[str, Scores]:
+    """The parts of each message's score."""
+    return {
+        part: np.sum([weight * measured[name] for name, weight in weights.items() if name in measured], axis=0)
+        for part, weights in WEIGHTS.items()
+        if weights.keys() & measured.keys()
+    }
+
+
+def total(parts: dict[str, Scores]) -> Scores:
+    scores: Scores = np.sum(list(parts.values()), axis=0)
+    return scores
+
+
+def best(corpus: Corpus, scores: Scores, limit: int) -> Positions:
+    """Best first, and of equals the later."""
+    place = max(len(scores) - limit, 0)
+    candidates = np.flatnonzero(scores >= np.partition(scores, place)[place])
+    rows = corpus.rows[candidates]
+    return candidates[np.lexsort((-rows["id"], -rows["time"], -scores[candidates]))[:limit]]

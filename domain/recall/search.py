@@ -11,16 +11,16 @@ import orjson
 from domain.access import guard
 from domain.access.callers import Caller
 from domain.projection.vectors import PROJECTED
-from domain.recall import memory_ranking, ranking
+from domain.recall import memory_ranking, ranking, superseded
 from domain.recall.corpus import corpus_of
-from domain.recall.terms import Terms, terms
+from domain.recall.query import Query, read_query
 from storage import cache, clock
 from storage.errors import Failure
-from storage.ledger import memories, message_index
+from storage.ledger import memories
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, reading
 from storage.ledger.memories import Memory
-from storage.models.embedder import Vector, embedder
+from storage.models.embedder import Vector, embedder, lexicon
 from storage.settings import settings
 from storage.vectors import MEMORIES
 
@@ -86,12 +86,14 @@ def search(db: Reader, customer: Customer, active: list[Memory], query: str, lim
     """Rank the customer's messages and `active` memories. The caller has checked access."""
     degraded: list[str] = []
     asked = bool(query.strip() and customer.id)
-    words = terms(query)
+    now = clock.now()
     vector = _embed(query, degraded) if asked else None
+    read = read_query(query, now.astimezone(settings().timezone).date(), vector, None if vector is None else lexicon())
     # Only ids that the ledger holds as active are looked up in these, so a stale vector finds nothing.
     similarities = _similar(customer, active, vector, degraded)
-    chosen = memory_ranking.choose(active, words, similarities, limit, clock.now())
-    messages = _messages(db, customer, words, vector, limit) if asked and settings().message_search else []
+    fits = memory_ranking.matches(db, customer, active, read) if asked and len(active) > 1 else {}
+    chosen = memory_ranking.choose(active, fits, similarities, limit, now)
+    messages = _messages(db, customer, read, limit) if asked and settings().message_search else []
     return Recall([memory_hit(memory, score) for memory, score in chosen], messages, degraded)
 
 
@@ -119,19 +121,19 @@ def _similar(customer: Customer, active: list[Memory], vector: Vector | None, de
         return {}
 
 
-def _messages(db: Reader, customer: Customer, words: Terms, vector: Vector | None, limit: int) -> list[MessageHit]:
-    corpus = corpus_of(db, customer)
-    if not len(corpus.ids):
+def _messages(db: Reader, customer: Customer, query: Query, limit: int) -> list[MessageHit]:
+    corpus = corpus_of(db, customer, 0 if query.vector is None else len(query.vector))
+    if not len(corpus):
         return []
-    parts = ranking.signals(corpus, words, vector)
-    scores = np.sum(list(parts.values()), axis=0)
-    best = np.lexsort((-corpus.ids, -scores))[:limit]
-    found = message_index.found(db, customer.id, corpus.ids[best].tolist())
+    parts = ranking.weigh(ranking.measure(corpus, query))
+    best = ranking.best(corpus, ranking.total(parts), limit)
+    ids = corpus.rows["id"][best].tolist()
+    found = superseded.marked(db, customer.id, ids)
+    explanations = np.array([part[best] for part in parts.values()], np.float64).T.round(4).tolist()
     hits = []
-    for position in best:
-        if row := found.get(int(corpus.ids[position])):
-            m, superseded = row
-            explanation = {name: round(float(part[position]), 3) for name, part in parts.items()}
+    for id, shares in zip(ids, explanations, strict=True):
+        if id in found:
+            m, is_superseded = found[id]
             said = m.ref, m.conversation_ref, m.role, m.name, m.content, m.created_at
-            hits.append(MessageHit(*said, superseded, round(float(scores[position]), 4), explanation))
-    return hits
+            hits.append(MessageHit(*said, is_superseded, round(sum(shares), 4), dict(zip(parts, shares, strict=True))))
+    return sorted(hits, key=lambda hit: -hit.score)  # Rounding the parts may swap two near equals.

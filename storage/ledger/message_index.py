@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -10,7 +11,7 @@ from storage.ledger.conversations import MESSAGES, Message
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.schema import select_for
 from storage.ledger.tables.conversations import messages
-from storage.ledger.tables.memory import evidence, memories
+from storage.ledger.tables.memory import conflicts, evidence, memories
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,18 @@ class Indexed:
     vector_model: str
 
 
+@dataclass(frozen=True, slots=True)
+class Statement:
+    key: str
+    value: Any
+    quote: str
+    said_at: datetime
+    message_id: int | None
+    superseded: bool
+
+
+MOST_STATEMENTS = 500
+
 _OWN = messages.c.customer_id == sa.bindparam("customer_id")
 _CHANGED = select_for(Entry, messages, content=sa.case((messages.c.terms.is_(None), messages.c.content))).where(
     _OWN, messages.c.revision > sa.bindparam("since")
@@ -46,6 +59,15 @@ _SUPERSEDED = (
     .where(memories.c.status == "superseded")
 )
 _FOUND = MESSAGES.add_columns(_SUPERSEDED).where(_OWN, messages.c.searchable, messages.c.id.in_(sa.bindparam("ids")))
+_CHANGED_KEYS = sa.select(conflicts.c.key).where(conflicts.c.customer_id == sa.bindparam("customer_id"))
+_STATEMENTS = (
+    select_for(Statement, evidence, value=memories.c.value, superseded=memories.c.status == "superseded")
+    .join_from(evidence, memories)
+    .where(evidence.c.customer_id == sa.bindparam("customer_id"), evidence.c.key.in_(_CHANGED_KEYS))
+    .where(memories.c.status.in_(["active", "superseded", "expired"]))
+    .order_by(evidence.c.said_at.desc(), evidence.c.message_id.desc())
+    .limit(MOST_STATEMENTS)
+)
 _STORE = messages.update().where(messages.c.id == sa.bindparam("message_id"), messages.c.searchable)
 
 
@@ -57,6 +79,11 @@ def found(db: Reader, customer_id: int, ids: Sequence[int]) -> dict[int, tuple[M
     """Those of the messages that may still be recalled, each with whether a memory behind it was superseded."""
     rows = db.execute(_FOUND, {"customer_id": customer_id, "ids": list(ids)})
     return {row[0]: (Message(*row[:-1]), bool(row[-1])) for row in rows}
+
+
+def statements_on_changed_keys(db: Reader, customer_id: int) -> list[Statement]:
+    """The latest evidence for keys whose value has changed, oldest first."""
+    return [Statement(*row) for row in db.execute(_STATEMENTS, {"customer_id": customer_id})][::-1]
 
 
 def store(tx: Transaction, entries: Sequence[Indexed]) -> None:
