@@ -103,6 +103,7 @@ services:
       MYSQL_PASSWORD: ${MYSQL_PASSWORD:?}
       MYSQL_ROOT_PASSWORD: ${MYSQL_ROOT_PASSWORD:?}
     volumes: [mysql:/var/lib/mysql]
+    configs: [{source: grants, target: /docker-entrypoint-initdb.d/grants.sql}]
     networks: [stores]
     healthcheck: {<<: *check, test: [CMD, mysqladmin, ping, --host=127.0.0.1, --silent]}
 
@@ -141,6 +142,12 @@ services:
     volumes: [neo4j:/data]
     networks: [stores]
     healthcheck: {<<: *check, test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:7474"]}
+
+configs:
+  grants: # The migration step makes the analyst's read-only account.
+    content: |
+      GRANT CREATE USER ON *.* TO keepbook@'%';
+      GRANT ALL ON keepbook.* TO keepbook@'%' WITH GRANT OPTION;
 
 networks:
   stores: {internal: true}

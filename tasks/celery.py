@@ -10,6 +10,7 @@ from celery import Celery, signals
 from kombu.entity import Queue
 
 import beat_schedule
+from domain.agents import registry
 from storage import logs, warmup
 from storage import signals as presence
 from storage.errors import NotConfigured
@@ -82,6 +83,7 @@ def _queues() -> list[str]:
 @signals.worker_init.connect
 def _load_handlers(**_: Any) -> None:
     handlers()  # Before the fork, so that children share the modules.
+    registry.agents()
 
 
 @signals.worker_process_init.connect
