@@ -47,3 +47,8 @@ def among(query: Query, names: Iterable[str | None]) -> Query:
         topic = mentions[name].sub(" ", topic)
     own = terms(topic, query.lexicon)
     return replace(query, terms=own if len(own) else query.terms, speakers=sorted(places, key=places.__getitem__))
+
+
+def warm_up() -> None:
+    """Load the script converter, the reader of numerals and the date patterns."""
+    read_query("三月 in March", date.min, None, None)
