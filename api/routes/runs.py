@@ -101,7 +101,8 @@ def read_run(run: str, wait: float) -> object:
     first = runs.progress(caller(), run)
     if first.finished or not wait:
         return first
-    return long_poll(lambda: runs.progress(caller(), run, again=True), lambda now: now.finished, wait)
+    long_poll(lambda: runs.is_over(run), bool, wait)
+    return runs.progress(caller(), run, again=True)
 
 
 @routes.get("/runs/<run>/steps")

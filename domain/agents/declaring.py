@@ -103,4 +103,5 @@ class Agent:
     # Where the exchange is stored. With None, the input is not the customer's words and nothing is learnt from it.
     channel: Literal["advisory", "support"] | None = None
     plain: Callable[[Scope], Answer] | None = None  # The answer without a model.
+    settled: Callable[[Scope], bool] | None = None  # Whether the briefing leaves a model nothing to add to that.
     review: Callable[[Scope, str], str | None] | None = None  # A code, if the model's answer may not be given.

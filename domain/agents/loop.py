@@ -26,7 +26,7 @@ def answer(session: Session) -> Answer:
     agent = session.agent
     recall = (RECALL,) if agent.recalls and session.scope.customer else ()
     briefing = {tool.name: session.brief(tool) for tool in (*recall, *agent.briefing)}
-    if not language.configured():
+    if not language.configured() or (agent.settled and agent.settled(session.scope)):
         return _plain(session, "MODEL_REQUIRED")
     text = _converse(session, _opening(session, briefing))
     if objection := session.review(text):

@@ -114,7 +114,7 @@ def request(
     if declared.plain is None and not language.configured():
         raise Invalid("agent", _ERRORS["MODEL_REQUIRED"], "model_required")
     owner = customers.open_for_write(tx, customer) if customer else None
-    thread = thread_of(owner and owner.id, channel, caller.identity, conversation_id)
+    thread = thread_of(owner.id if owner else None, channel, caller.identity, conversation_id)
 
     def work(receipt: str) -> receipts.Ids:
         if len(runs.line(tx, thread)) >= MOST_WAITING:
@@ -155,6 +155,12 @@ def _readable(db: Reader, caller: Caller, id: str, audit_as: str | None) -> Run:
 def progress(db: Reader, caller: Caller, id: str, again: bool = False) -> Progress:
     """`again` marks a later look of one request, which was audited at its first."""
     return _progress(_readable(db, caller, id, None if again else "run.read"))
+
+
+@reading
+def is_over(db: Reader, id: str) -> bool:
+    """The cheapest look, for a long poll whose caller has been checked."""
+    return not runs.is_unfinished(db, id)
 
 
 @reading

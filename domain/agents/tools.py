@@ -4,10 +4,13 @@ from pydantic import Field
 
 from domain.agents.declaring import Arguments, Fallback, Note, Result, Scope, Tool
 from domain.experience import search as experience
+from domain.facts import exact as facts
 from domain.knowledge import search as knowledge
 from domain.recall import context
+from storage.ledger.paging import Window
 
 PASSAGES = 3
+FACTS = 50
 QUERY_CHARACTERS = 2000
 MEMORY_SOURCES = ("constraint", "profile", "memory")
 
@@ -19,6 +22,21 @@ class Query(Arguments):
 
     def text(self, scope: Scope) -> str:
         return self.query or scope.input[:QUERY_CHARACTERS]
+
+
+class Subject(Arguments):
+    product: str | None = Field(None, max_length=128, description="A product's code. Without it, the customer.")
+
+
+def _exact_facts(scope: Scope, subject: Subject) -> Result:
+    entity = (
+        facts.Entity("product", subject.product) if subject.product else facts.Entity("customer", scope.customer_id)
+    )
+    found = facts.listed(scope.caller, entity, Window(limit=FACTS)).items
+    return Result(
+        {fact.attribute: fact.value for fact in found},
+        [{"type": "fact", "id": fact.id, "attribute": fact.attribute, "version": fact.version} for fact in found],
+    )
 
 
 def _search_knowledge(scope: Scope, asked: Query) -> Result:
@@ -60,6 +78,9 @@ SEARCH_KNOWLEDGE = Tool(
     Query,
     Fallback("hand_over", lambda *_: Result([], transfer="search_failed")),
     masked=False,
+)
+EXACT_FACTS = Tool(
+    "exact_facts", "Read the exact facts on a product or this customer.", _exact_facts, Subject, GO_WITHOUT
 )
 PAST_CASES = Tool("past_cases", "Find approved cases like this one, and how they ended.", past_cases, Query, GO_WITHOUT)
 RECALL = Tool("recall", "Read what is remembered about this customer.", _recall, Query, GO_WITHOUT, masked=False)

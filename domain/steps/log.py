@@ -38,7 +38,7 @@ def _bounded(name: str, value: Any) -> object:
 
 @transactional
 def report(
-    tx: Transaction, caller: Caller, customer_id: str | None = None, input: Any = None, **fields: Any
+    tx: Transaction, /, caller: Caller, customer_id: str | None = None, input: Any = None, **fields: Any
 ) -> receipts.Ids:
     """Add a step of an outside agent. Of its input only a digest is kept, taken once its secrets are masked."""
     guard.require(tx, caller, policy.SERVE)

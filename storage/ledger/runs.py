@@ -55,6 +55,7 @@ _RUNS = select_for(
 )
 _THIS = runs.c.id == sa.bindparam("run_id")
 _BY_REF = _RUNS.where(runs.c.ref == sa.bindparam("ref"))
+_IS_UNFINISHED = sa.select(1).where(runs.c.ref == sa.bindparam("ref"), runs.c.status.in_(UNFINISHED))
 _LOCK = _RUNS.where(_THIS).with_for_update()
 _IN_THREAD = runs.c.thread == sa.bindparam("thread")
 _LINE = (
@@ -73,6 +74,10 @@ def add(tx: Transaction, **row: object) -> None:
 def find(db: Reader, ref: str) -> Run | None:
     row = db.execute(_BY_REF, {"ref": ref}).first()
     return Run(*row) if row else None
+
+
+def is_unfinished(db: Reader, ref: str) -> bool:
+    return db.execute(_IS_UNFINISHED, {"ref": ref}).first() is not None
 
 
 def lock(tx: Transaction, id: int) -> Run | None:

@@ -112,7 +112,7 @@ def recent_errors(db: Reader, action: str, hosted: bool, since: datetime, limit:
 
 def tallies(db: Reader, since: datetime, agent: str | None) -> list[Tally]:
     groups = [steps.c[name] for name in Tally.__slots__ if name != "count"]
-    query = sa.select(*groups, sa.func.count()).where(steps.c.created_at >= since).group_by(*groups)
+    query = select_for(Tally, steps, count=sa.func.count()).where(steps.c.created_at >= since).group_by(*groups)
     return [Tally(*row) for row in db.execute(query.where(steps.c.agent == agent) if agent else query)]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import ledger
 from tests.support.api import C
-from tests.support.runs import ask, script, steps
+from tests.support.runs import ask, call, script, steps
 
 pytestmark = pytest.mark.usefixtures("clean_log", "catalogue")
 
@@ -76,7 +76,7 @@ def test_memories_and_holdings_exclude_and_order(api, customer):
 def test_what_was_just_said_counts_for_the_rest_of_the_conversation(api, customer):
     assess(api, customer)
     own = api.session("customer", customer)
-    for question in ("我不碰股票，推荐点什么？", "还有别的吗？"):
+    for question in ("我不碰股票。推荐点什么？", "还有别的吗？"):
         assert set(recommended(ask(api, "advisor", question, session=own, conversation="chat"))) == {
             "MM1",
             "BD2",
@@ -107,6 +107,23 @@ def test_a_model_cannot_put_forward_what_the_code_kept_out(api, customer, model,
     )
     assert "No shares for me" in repr(requests)
     assert "BD4" not in repr(requests)
+
+
+def test_the_model_reads_exact_facts_and_approved_cases_with_the_callers_rights(api, customer, model):
+    assess(api, customer)
+    api.put(f"/facts/customer/{customer}/tier", {"value": "platinum"})
+    api.put(f"/facts/product/{customer}/minimum", {"value": "fifty thousand"})
+    case = {"situation": "A saver fears inflation", "action": "Showed real returns", "outcome": "Calmed"}
+    id = api.post("/experience", {**case, "succeeded": True})["id"]
+    api.admin.post(f"/experience/{id}/approve")
+    api.work()
+    for session, may_read_products in ((api, True), (api.session("customer", customer), False)):
+        requests = script(model, call("exact_facts", {"product": customer}), call("past_cases"), "MM1 suits you.")
+        ask(api, "advisor", "A saver fears inflation", customer, session)
+        assert "platinum" in repr(requests[0])
+        assert ("fifty thousand" in repr(requests[1])) == may_read_products
+        assert "Showed real returns" in requests[2]["messages"][-1]["content"]
+    api.admin.delete(f"/experience/{id}")
 
 
 def test_the_risk_agent_explains_alerts_with_the_customers_own_words(api, customer, endpoint, configure):

@@ -87,6 +87,11 @@ def test_asking_for_a_person_is_understood(text, wanted):
     assert wants_person(text) == wanted
 
 
+def test_a_request_for_a_person_does_not_wait_for_the_model(api, model):
+    requests = script(model, 503)
+    assert (ask(api, "support", "转人工")["output"]["transferred"], requests) == (True, [])
+
+
 def test_a_greeting_is_not_handed_over(api):
     assert [ask(api, "support", text)["output"]["transferred"] for text in ("Hello there!", "你好")] == [False, False]
 

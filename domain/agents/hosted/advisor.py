@@ -9,7 +9,7 @@ from domain.access import guard, policy
 from domain.agents import suitability
 from domain.agents.declaring import Agent, Answer, Note, Result, Scope, Tool
 from domain.agents.suitability import Wishes
-from domain.agents.tools import GO_WITHOUT, PAST_CASES, RECALL
+from domain.agents.tools import EXACT_FACTS, GO_WITHOUT, PAST_CASES, RECALL
 from domain.extraction import rules
 from domain.extraction.claims import Turn
 from domain.projection import graph
@@ -38,7 +38,7 @@ def listen(db: Reader, scope: Scope, _: object) -> Result:
 
 def connections(scope: Scope, _: object) -> Result:
     found = graph.read(scope.caller, scope.customer_id)
-    return Result([edge._asdict() for edge in found.edges], degraded=found.degraded)
+    return Result([{"type": edge.type, "target": edge.target} for edge in found.edges], degraded=found.degraded)
 
 
 def _catalogue(db: Reader) -> Iterator[Product]:
@@ -130,8 +130,6 @@ def plain(scope: Scope) -> Answer:
 @reading
 def review(db: Reader, scope: Scope, text: str) -> str | None:
     found = scope.results["recommend"].data
-    if not found["products"]:
-        return "NOTHING_TO_RECOMMEND"
     entries = current_vocabulary(db).entries
     avoided = [
         w for key in found["avoided"] if key in entries for w in entries[key].parts.get(key.rpartition(":")[2], [])
@@ -153,10 +151,11 @@ AGENTS = [
             # It has no fallback: a recommendation that could not be checked is not made.
             Tool("recommend", "List the products that suit the customer.", recommend, needs=(WISH,), masked=False),
         ),
-        tools=(RECALL, PAST_CASES),
+        tools=(RECALL, EXACT_FACTS, PAST_CASES),
         recalls=True,
         channel="advisory",
         plain=plain,
+        settled=lambda scope: not scope.results["recommend"].data["products"],
         review=review,
     )
 ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from domain.access import policy
 from domain.agents.declaring import Agent, Answer, Note, Result, Scope, Tool
-from domain.agents.tools import GO_WITHOUT, PAST_CASES, RECALL, Query, past_cases
+from domain.agents.tools import EXACT_FACTS, GO_WITHOUT, PAST_CASES, RECALL, Query, past_cases
 from domain.risk import alerts
 
 PROMPT = """You help a risk officer. Explain each of the customer's alerts from its evidence and from their memories,
@@ -70,7 +70,7 @@ AGENTS = [
             Tool("alerts", "List the customer's open alerts.", read_alerts, masked=False),
             Tool("precedents", "Find cases like these alerts.", precedents, fallback=GO_WITHOUT),
         ),
-        tools=(RECALL, PAST_CASES),
+        tools=(RECALL, EXACT_FACTS, PAST_CASES),
         recalls=True,
         plain=plain,
     )

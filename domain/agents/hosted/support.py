@@ -57,13 +57,11 @@ def plain(scope: Scope) -> Answer:
 def review(scope: Scope, _: str) -> str | None:
     if scope.transfer or _COURTESY.fullmatch(_words(scope.input)):
         return None
-    if wants_person(scope.input):
-        return "HANDOVER_MISSED"
     return None if any(source["type"] == "knowledge" for source in scope.sources) else "UNCITED_ANSWER"
 
 
-def hand_over(scope: Scope, _: object) -> Result:
-    return Result("A person will take over.", transfer="requested" if wants_person(scope.input) else "no_answer")
+def hand_over(*_: object) -> Result:
+    return Result("A person will take over.", transfer="model_chose")
 
 
 AGENTS = [
@@ -76,6 +74,7 @@ AGENTS = [
         customer="optional",
         channel="support",
         plain=plain,
+        settled=lambda scope: scope.transfer is not None or wants_person(scope.input),
         review=review,
     )
 ]
