@@ -33,9 +33,8 @@ def held(tx: Transaction, run: Run, lease: str) -> Run:
 def close(tx: Transaction, run: Run, status: str, error: str | None = None, answer: Answer | None = None) -> None:
     """Finish a run that the caller has locked."""
     output = answer and {"text": answer.text, "sources": answer.sources, "transferred": answer.transfer is not None}
-    runs.change(tx, run.id, status=status, output=output, error=error, lease=None, finished_at=clock.now())
-    if answer:
-        _reply(tx, run, answer.text)
+    result = {"output": output, "reply_id": _reply(tx, run, answer.text) if answer else None, "error": error}
+    runs.change(tx, run.id, status=status, lease=None, finished_at=clock.now(), **result)
     if answer and answer.transfer:
         _hand_over(tx, run, answer.transfer)
     if status != "cancelled":
@@ -47,11 +46,13 @@ def close(tx: Transaction, run: Run, status: str, error: str | None = None, answ
         emit(tx, events.RUN_REQUESTED, following, run.customer_id or 0, run=following)
 
 
-def _reply(tx: Transaction, run: Run, text: str) -> None:
-    if run.customer_id and run.channel:
-        owner = customers.revise(tx, [run.customer_id])[run.customer_id]
-        conversation = intake.open_conversation(tx, owner, run.conversation_ref, run.channel)
-        intake.append(tx, owner, conversation, [intake.Draft("assistant", text, f"{run.ref}:output")], run.ref)
+def _reply(tx: Transaction, run: Run, text: str) -> int | None:
+    if not (run.customer_id and run.channel):
+        return None
+    owner = customers.revise(tx, [run.customer_id])[run.customer_id]
+    conversation = intake.open_conversation(tx, owner, run.conversation_ref, run.channel)
+    draft = intake.Draft("assistant", text, f"{run.ref}:output")
+    return next(iter(intake.append(tx, owner, conversation, [draft], run.ref)), None)
 
 
 def _hand_over(tx: Transaction, run: Run, reason: str) -> None:

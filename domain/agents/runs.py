@@ -128,7 +128,7 @@ def request(
             masked = mask(input, (before[0].output or {})["text"] if before else "")
         whose = {"customer_id": owner.id} if owner else {"expires_at": _expiry(caller)}
         place = {"conversation_ref": conversation_id, "thread": thread, "channel": channel}
-        runs.add(tx, ref=receipt, agent=agent, caller=rights.stored(caller), input=masked, **place, **whose)
+        runs.add(tx, receipt=receipt, agent=agent, caller=rights.stored(caller), input=masked, **place, **whose)
         emit(tx, events.RUN_REQUESTED, receipt, owner.id if owner else 0, run=receipt)
         return {"agent": agent}
 

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 20_000
 NO_PRIVILEGE = {1044, 1142, 1227, 1410}
-NO_ACCESS = {1044, 1045}
+NO_ACCESS = {1044, 1045, 1524}  # For an unknown account, MySQL may pretend that it needs a missing plugin.
 TIME_LIMIT = 3024
 
 

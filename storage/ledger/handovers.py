@@ -32,7 +32,7 @@ class Handover:
 _HANDOVERS = select_for(
     Handover,
     handovers,
-    run_ref=runs.c.ref,
+    run_ref=runs.c.receipt,
     customer_ref=customers.c.ref,
     conversation_ref=runs.c.conversation_ref,
     asked_by=runs.c.caller["kind"].as_string() + ":" + runs.c.caller["subject"].as_string(),

@@ -5,6 +5,7 @@ queued ⇄ running → succeeded | failed
 cancelled ← cancel_requested
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -34,6 +35,7 @@ class Run:
     input: str
     status: str
     output: dict[str, Any] | None
+    reply_id: int | None
     error: str | None
     tries: int
     lease: str | None
@@ -50,16 +52,17 @@ class Run:
 _RUNS = select_for(
     Run,
     runs,
+    ref=runs.c.receipt,
     customer_ref=sa.select(customers.c.ref).where(customers.c.id == runs.c.customer_id).scalar_subquery(),
     due_in=sa.func.timestampdiff(sa.literal_column("MICROSECOND"), NOW, runs.c.due_at),
 )
 _THIS = runs.c.id == sa.bindparam("run_id")
-_BY_REF = _RUNS.where(runs.c.ref == sa.bindparam("ref"))
-_IS_UNFINISHED = sa.select(1).where(runs.c.ref == sa.bindparam("ref"), runs.c.status.in_(UNFINISHED))
+_BY_REF = _RUNS.where(runs.c.receipt == sa.bindparam("ref"))
+_IS_UNFINISHED = sa.select(1).where(runs.c.receipt == sa.bindparam("ref"), runs.c.status.in_(UNFINISHED))
 _LOCK = _RUNS.where(_THIS).with_for_update()
 _IN_THREAD = runs.c.thread == sa.bindparam("thread")
 _LINE = (
-    sa.select(runs.c.ref)
+    sa.select(runs.c.receipt)
     .where(_IN_THREAD, runs.c.status.in_(UNFINISHED))
     .order_by(runs.c.status == "queued", runs.c.id)
 )
@@ -121,9 +124,13 @@ def of_customer(db: Reader, customer_id: int, window: Window) -> Page[Run]:
     return page(db, Run, _RUNS.where(runs.c.customer_id == customer_id), window, runs.c.id, newest_first=True)
 
 
-def started(db: Reader, customer_id: int) -> list[Run]:
-    query = _RUNS.where(runs.c.customer_id == customer_id, runs.c.started_at.is_not(None))
-    return [Run(*row) for row in db.execute(query)]
+def all_of(db: Reader, customer_id: int) -> Iterator[Run]:
+    """A page at a time, so that long texts are never all in memory."""
+    cursor: str | None = str(2**63 - 1)
+    while cursor:
+        found = of_customer(db, customer_id, Window(int(cursor)))
+        yield from found.items
+        cursor = found.next
 
 
 def prune(tx: Transaction, limit: int) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from storage.ledger import walk
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.paging import Page, Window, page
 from storage.ledger.schema import NOW, select_for
@@ -97,10 +98,20 @@ def runs_that_read(db: Reader, customer_id: int, memory_ids: Collection[int]) ->
     return set(db.execute(sa.select(steps.c.run_ref).where(steps.c.customer_id == customer_id, read)).scalars())
 
 
-def blank(tx: Transaction, customer_id: int, run_refs: Collection[str]) -> None:
-    """Keep the record of these runs' steps, but nothing that they found, and let no try resume from them."""
-    taken = steps.update().where(steps.c.customer_id == customer_id, steps.c.run_ref.in_(run_refs))
-    tx.execute(taken.values(output=None, input_hash=None, position=None))
+def blank(tx: Transaction, customer_id: int, run_refs: Collection[str], keep: str | None) -> None:
+    """Keep the record of these runs' steps, but nothing that they found, and let no try resume from them.
+
+    With a receipt in `keep`, the rows are withheld first.
+    """
+    these = steps.c.run_ref.in_(run_refs)
+    if keep:
+        walk.withhold(tx, steps, customer_id, keep, these)
+    emptied = steps.update().values(output=None, input_hash=None, position=None)
+    tx.execute(emptied.where(steps.c.customer_id == customer_id, these))
+
+
+def rename_run(tx: Transaction, run_id: int, run_ref: str) -> None:
+    tx.execute(steps.update().where(steps.c.run_id == run_id).values(run_ref=run_ref))
 
 
 def recent_errors(db: Reader, action: str, hosted: bool, since: datetime, limit: int) -> list[str | None]:

@@ -50,6 +50,12 @@ def test_a_forgotten_memory_leaves_the_log_and_the_answer_even_in_other_words(ap
     assert holders() == []
 
 
+def test_a_question_that_stated_the_memory_loses_it_as_the_message_does(api, customer):
+    run = ask(api, "orders", "我喜欢黄金。因为axolotl是金色的。", customer)
+    api.finish(api.delete(f"{C(customer)}/memories/{api.memories(customer)[0]['id']}"))
+    assert (read(api, run)["input"], holders()) == ("[forgotten]", [])
+
+
 def test_a_run_that_read_a_memory_starts_afresh_once_it_is_forgotten(api, customer, firm, memory):
     with under_way(api, customer, firm) as accepted:
         api.delete(memory)

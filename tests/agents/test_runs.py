@@ -86,7 +86,7 @@ def test_an_outage_is_tried_three_times_and_finished_steps_once(api, firm):
     wait = "SELECT TIMESTAMPDIFF(MICROSECOND, s.created_at, due_at) / 1e6 FROM agent_runs r JOIN agent_steps s"
     for tries in (1, 2):
         assert (run["status"], run["tries"], run["error"]["code"]) == ("queued", tries, "WAREHOUSE_UNAVAILABLE")
-        assert min(ledger.sql(f"{wait} ON s.run_id = r.id WHERE ref = :ref", ref=run["id"]))[0] >= 2**tries
+        assert min(ledger.sql(f"{wait} ON s.run_id = r.id WHERE receipt = :ref", ref=run["id"]))[0] >= 2**tries
         run = next_try(api, run)
     assert (run["status"], run["tries"], run["error"]["code"]) == ("failed", 3, "WAREHOUSE_UNAVAILABLE")
     assert calls(firm) == ["reserve Hello", *["ship Hello"] * 3]
@@ -104,7 +104,7 @@ def test_a_run_waits_for_the_one_before_it_and_others_do_not(api, customer, firm
     (firm / "down-ship").touch()
     first = ask(api, "orders", "first", customer, conversation="chat")
     (firm / "down-ship").unlink()
-    ledger.sql("UPDATE agent_runs SET due_at = NOW() + INTERVAL 1 HOUR WHERE ref = :ref", ref=first["id"])
+    ledger.sql("UPDATE agent_runs SET due_at = NOW() + INTERVAL 1 HOUR WHERE receipt = :ref", ref=first["id"])
     second = ask(api, "orders", "second", customer, conversation="chat")
     assert (second["status"], ask(api, "orders", "other", customer)["status"]) == ("queued", "succeeded")
     next_try(api, first)
@@ -177,7 +177,7 @@ def test_a_visitors_run_is_theirs_alone_and_is_deleted_after_a_day(api):
         read(other, run, expect=403)
     runs.prune()
     read(visitor, run)
-    ledger.sql("UPDATE agent_runs SET expires_at = expires_at - INTERVAL 1 DAY WHERE ref = :ref", ref=run["id"])
+    ledger.sql("UPDATE agent_runs SET expires_at = expires_at - INTERVAL 1 DAY WHERE receipt = :ref", ref=run["id"])
     runs.prune()
     read(visitor, run, expect=404)
     assert not ledger.sql("SELECT id FROM agent_steps WHERE run_ref = :ref", ref=run["id"])

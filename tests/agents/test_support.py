@@ -117,7 +117,7 @@ def test_staff_claim_and_close_a_handover_which_a_conversation_has_once(api, cus
 
 def test_a_visitors_question_is_kept_until_somebody_has_dealt_with_it(api):
     def a_week_later():
-        ledger.sql("UPDATE agent_runs SET expires_at = expires_at - INTERVAL 7 DAY WHERE ref = :ref", ref=run["id"])
+        ledger.sql("UPDATE agent_runs SET expires_at = expires_at - INTERVAL 7 DAY WHERE receipt = :ref", ref=run["id"])
         runs.prune()
 
     visitor, operator = api.session("visitor", unique()), api.staff("operator")

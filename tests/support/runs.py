@@ -23,7 +23,7 @@ def ask(api, agent, input="Hello", customer=None, session=None, **options):
 
 
 def next_try(api, run):
-    ledger.sql("UPDATE agent_runs SET due_at = NOW(6) WHERE ref = :ref", ref=run["id"])
+    ledger.sql("UPDATE agent_runs SET due_at = NOW(6) WHERE receipt = :ref", ref=run["id"])
     ledger.skip_waits()
     api.work()
     return read(api, run)

@@ -2,35 +2,67 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
+from domain.agents import rights
 from domain.agents.runs import thread_of
 from domain.forgetting.subjects import Forgotten, Subject
-from storage.ledger import runs, steps
+from storage.ledger import conversations, removal, runs, steps
+from storage.ledger.customers import Customer
 from storage.ledger.engine import Transaction
+from storage.ledger.runs import Run
+
+
+def _keeper(forgotten: Forgotten) -> str | None:
+    return forgotten.receipt if forgotten.mode == "invalidate" else None
+
+
+def _scrub_answer(tx: Transaction, forgotten: Forgotten, run: Run, has_read: bool) -> bool:
+    """A run that read a memory may have put it in other words, so there any telling word is enough."""
+    if run.output is None:
+        return False
+    words = forgotten.words
+    holds = words.touched_on if has_read else words.echoed_in
+    sources = [source for source in run.output["sources"] if source.get("key") not in forgotten.keys]
+    output = {**run.output, "text": words.scrub(run.output["text"], holds), "sources": sources}
+    if output == run.output:
+        return False
+    runs.change(tx, run.id, output=output)
+    for reply in conversations.messages_by_id(tx, filter(None, [run.reply_id])):
+        if (content := words.scrub(reply.content, holds)) != reply.content:
+            removal.rewrite_message(tx, forgotten.customer, reply.id, content, _keeper(forgotten))
+    return True
+
+
+def _scrub_input(tx: Transaction, forgotten: Forgotten, run: Run, left: Mapping[str, str]) -> bool:
+    """A question keeps what its copy in the conversation keeps."""
+    if (content := left.get(f"{run.ref}:input")) is not None:
+        runs.change(tx, run.id, input=content)
+    return content is not None or forgotten.words.found_in(run.input)
 
 
 def forget(tx: Transaction, forgotten: Forgotten) -> None:
-    """A run that read a memory may have put it in other words. One that is under way starts afresh without it."""
-    customer, words = forgotten.customer.id, forgotten.words
-    readers = steps.runs_that_read(tx, customer, forgotten.memory_ids)
-    for run in runs.started(tx, customer):
-        if run.status == "running":
+    customer = forgotten.customer.id
+    left = {message.ref: message.content for message in conversations.messages_by_id(tx, forgotten.message_ids)}
+    touched = steps.runs_that_read(tx, customer, forgotten.memory_ids)
+    for run in runs.all_of(tx, customer):
+        if run.status == "running":  # It may hold the memory, so it loses its lease and starts afresh.
             runs.requeue(tx, run.id, 0, tries=run.tries - 1)
-        if run.output:
-            text = words.scrub(run.output["text"], words.touched_on if run.ref in readers else None)
-            sources = [source for source in run.output["sources"] if source.get("key") not in forgotten.keys]
-            if (output := {**run.output, "text": text, "sources": sources}) != run.output:
-                runs.change(tx, run.id, output=output)
-                readers.add(run.ref)
-        if not run.finished or words.found_in(run.input):
-            readers.add(run.ref)
-    steps.blank(tx, customer, readers)
+        has_read = _scrub_input(tx, forgotten, run, left) or run.ref in touched
+        if _scrub_answer(tx, forgotten, run, has_read) or has_read or not run.finished:
+            touched.add(run.ref)
+    steps.blank(tx, customer, touched, _keeper(forgotten))
+
+
+def restore(tx: Transaction, customer: Customer, *_: object) -> None:
+    """An imported run shares no thread with the one that it was copied from."""
+    for run in runs.all_of(tx, customer.id):
+        thread = thread_of(customer.id, run.channel, rights.as_accepted(run).identity, run.conversation_ref)
+        runs.change(tx, run.id, thread=thread)
+        steps.rename_run(tx, run.id, run.ref)
 
 
 def _run(row: dict[str, Any], _: Mapping[str, Mapping[Any, Any]]) -> None:
-    """An imported run is history: it is not run again, and shares no id or thread with the one it was copied from."""
-    identity = "{kind}:{subject}".format(**row["caller"])
-    row["thread"] = thread_of(row["customer_id"], row["channel"], identity, row["conversation_ref"])
-    row.update(ref=secrets.token_hex(16), lease=None)
+    """An imported run is history, and is not run again."""
+    row.update(receipt=secrets.token_hex(16), lease=None)
     if row["status"] in runs.UNFINISHED:
         row["status"] = "cancelled"
 
@@ -47,6 +79,7 @@ def _handover(row: dict[str, Any], _: Mapping[str, Mapping[Any, Any]]) -> None:
 SUBJECT = Subject(
     "agents",
     forget=forget,
+    restore=restore,
     not_for_customers=("agent_runs", "agent_steps", "handovers"),  # Their own exchanges are among their messages.
     adapt={"agent_runs": _run, "agent_steps": _step, "handovers": _handover},
 )

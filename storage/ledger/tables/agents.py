@@ -13,7 +13,7 @@ runs = table(
     "agent_runs",
     serial(),
     owner(nullable=True),
-    column("ref", Token, unique=True),  # Also its receipt.
+    column("receipt", Token, unique=True),  # Also its public id.
     column("agent", Word),
     column("conversation_ref", Ref),
     column("thread", Digest),  # Of the conversation and whose it is. Runs of one thread keep their order.
@@ -22,6 +22,7 @@ runs = table(
     column("input", Text),
     column("status", Word),
     column("output", Json, nullable=True),
+    column("reply_id", sa.BigInteger, sa.ForeignKey("messages.id", ondelete="SET NULL"), nullable=True),
     column("error", Word, nullable=True),
     column("tries", sa.Integer, server_default="0"),
     column("lease", Token, nullable=True),
