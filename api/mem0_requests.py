@@ -29,7 +29,7 @@ def _not_blank(value: str) -> None:
         raise ValidationError("Must not be blank.")
 
 
-def _words(**options: Any) -> fields.String:
+def words(**options: Any) -> fields.String:
     return fields.String(validate=[validate.Length(1, MAX_CHARACTERS), _not_blank], **options)
 
 
@@ -37,7 +37,7 @@ def _count(most: int, **options: Any) -> fields.Integer:
     return fields.Integer(validate=validate.Range(1, most), **options)
 
 
-def _day(**options: Any) -> fields.Date:
+def day(**options: Any) -> fields.Date:
     return fields.Date(validate=lambda day: validate.Range(1900, 2999)(day.year), **options)
 
 
@@ -80,7 +80,7 @@ class Mem0AddSchema(Mem0ScopeSchema):
     metadata = json_object(64)
     infer = fields.Boolean()
     timestamp = Moment(validate=not_in_future)
-    expiration_date = _day(allow_none=True)
+    expiration_date = day(allow_none=True)
     async_mode = fields.Boolean(metadata={"description": "Either way, what is added can be found at once."})
     enable_graph = _only(False)
     immutable = _only(False)
@@ -146,16 +146,16 @@ class Mem0PageSchema(Mem0Schema):
 
 
 class Mem0SearchSchema(Mem0ReadSchema):
-    query = _words(required=True)
+    query = words(required=True)
     threshold = fields.Float(load_default=0, validate=validate.Range(0, 1))
     rerank = _only(False)
     keyword_search = _only(True)
 
 
 class Mem0ChangeSchema(Mem0Schema):
-    text = _words()
+    text = words()
     metadata = json_object(64)
-    expiration_date = _day(allow_none=True)
+    expiration_date = day(allow_none=True)
 
     @validates_schema
     def _changes_something(self, data: dict[str, Any], **_: Any) -> None:

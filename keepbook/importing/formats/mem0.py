@@ -1,0 +1,88 @@
+"""Mem0's memories, as `get_all` returns them: its whole reply, the list in it, or one memory a line."""
+
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from marshmallow import EXCLUDE, ValidationError
+
+from api.fields import ref
+from api.item_fields import json_object
+from api.mem0_requests import Mem0ScopeSchema, Moment, day, words
+from api.problems import field_errors
+from domain.access.callers import COMMAND_LINE
+from domain.conversations.intake import Draft
+from domain.errors import Problem
+from domain.items import mem0_writes, notes
+from domain.items.filters import ENTITIES
+from keepbook.importing.formats import Format
+from keepbook.importing.report import Report
+from keepbook.importing.source import Source
+
+LONGEST_ID = 100
+
+
+class ExportedSchema(Mem0ScopeSchema):
+    id = ref()
+    memory = words(required=True)
+    role = ref()
+    metadata = json_object(64)
+    created_at = Moment()
+    expiration_date = day(allow_none=True)
+
+    class Meta:
+        unknown = EXCLUDE  # Its hashes, scores and categories.
+
+
+def _listed(document: Any) -> Any:
+    if isinstance(document, dict):
+        return document.get("results", document.get("memories", [document]))
+    return document
+
+
+def owns(source: Source) -> bool:
+    rows = _listed(source.first)
+    empty_reply = source.first.get("results") == []
+    return empty_reply or (isinstance(rows, list) and any(isinstance(row, dict) and "memory" in row for row in rows))
+
+
+def _rows(source: Source, report: Report) -> Iterator[tuple[str, Any]]:
+    if isinstance(rows := _listed(source.document), list):
+        # A list of replies is what saving each page, or each user's reply, gives.
+        flat = (row for part in rows for row in (inner if isinstance(inner := _listed(part), list) else [part]))
+        yield from ((f"Memory {number}", row) for number, row in enumerate(flat, start=1))
+        return
+    for number, line in enumerate(source.lines(), start=1):
+        try:
+            value = orjson.loads(line) if line.strip() else []
+        except orjson.JSONDecodeError:
+            report.refuse(f"Line {number}", "Not valid JSON.")
+        else:
+            yield from ((f"Line {number}", row) for row in (inner if isinstance(inner := _listed(value), list) else [value]))
+
+
+def _addition(row: dict[str, Any], customer: str | None) -> mem0_writes.Addition:
+    scope = mem0_writes.Scope(**{"user_id": customer} | {name: row[name] for name in ENTITIES if name in row})
+    id = row.get("id", "")
+    if not 0 < len(id) <= LONGEST_ID:  # One made from the row is the same the next time, so nothing is doubled.
+        id = str(uuid.UUID(bytes=notes.address(id, scope, row["memory"])[:16]))
+    draft = Draft("assistant" if row.get("role") == "assistant" else "user", row["memory"])
+    times = row.get("created_at"), row.get("expiration_date")
+    return mem0_writes.Addition(scope, [draft], False, row.get("metadata", {}), *times, id=id)
+
+
+def load(source: Source, report: Report) -> None:
+    schema = ExportedSchema()
+    for where, row in _rows(source, report):
+        try:
+            added = mem0_writes.add(COMMAND_LINE, _addition(schema.load(row), source.customer))
+        except ValidationError as error:
+            report.refuse(where, " ".join(f"{field}: {why}" for field, why in field_errors(error.messages)))
+        except Problem as problem:
+            report.refuse(where, problem.detail)
+        else:
+            report.add(1, sum(result["event"] == "ADD" for result in added["results"]), added["receipt"])
+
+
+FORMAT = Format("mem0", "memories", owns, load, rank=5)
