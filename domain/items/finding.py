@@ -99,7 +99,9 @@ def _index_of(db: Reader, customer: Customer) -> Index:
     return index
 
 
-def _best(db: Reader, customer: Customer, ranked: dict[int, float], wanted: Callable[[Entry], bool], n: int) -> list[Hit]:
+def _best(
+    db: Reader, customer: Customer, ranked: dict[int, float], wanted: Callable[[Entry], bool], n: int
+) -> list[Hit]:
     """Read entries in order of score, ever more at a time, until `n` have passed the filter."""
     ids, start, size = list(ranked), 0, n + 5
     hits: list[Hit] = []

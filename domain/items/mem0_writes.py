@@ -77,7 +77,7 @@ def add(caller: Caller, addition: Addition) -> Record:
     said_at, contents = addition.timestamp or clock.now(), ["", *(draft.content for draft in addition.messages)]
     texts = {position: mask(contents[position + 1], contents[position]) for position in _kept(addition)}
     made = {
-        position: Note(text, vector, said_at, _end_of(addition.expiration_date))
+        position: Note(text, vector, said_at, _end_of(addition.expiration_date), source_id=addition.id and "import")
         for (position, text), vector in zip(texts.items(), notes.embed(list(texts.values())), strict=True)
     }
     return _add(caller, replace(addition, metadata=cast(dict[str, Any], mask_all(addition.metadata))), made)
@@ -110,12 +110,12 @@ def _add(tx: Transaction, caller: Caller, addition: Addition, made: Mapping[int,
     owner, scope = customers.open_for_write(tx, addition.scope.customer), addition.scope
 
     def work(receipt: str) -> receipts.Ids:
-        cited: list[int | None] = [None] * len(addition.messages)
+        said = made
         if addition.infer and scope.user_id and not addition.expiration_date:
             cited = _converse(tx, owner, scope.run_id, addition.messages, addition.timestamp, receipt)
-        placed = [(*_place(tx, owner, addition, addition.messages[at].role, note), at) for at, note in made.items()]
-        heard = [(key, made[at].citing(cited[at])) for key, new, at in placed if new or not addition.id]
-        notes.write(tx, owner.id, heard, receipt)
+            said = {at: note.citing(cited[at]) for at, note in made.items() if cited[at]}
+        placed = [(*_place(tx, owner, addition, addition.messages[at].role, note), note) for at, note in said.items()]
+        notes.write(tx, owner.id, [(key, note) for key, new, note in placed if new or not addition.id], receipt)
         keys = list(dict.fromkeys(key for key, _, _ in placed))
         # What was said before a forgetting does not come back, and its metadata must not either.
         if refused := [key for key, new, _ in placed if new and not memories.versions(tx, owner.id, key)]:
@@ -153,7 +153,7 @@ def _update(
     owners = {owner.ref: owner for owner in ids.values()}
     # One key cannot stand for several receipts, and repeating an update changes nothing.
     by = replace(caller, idempotency=None)
-    return [_edit(tx, by, owners[entry.customer], entry.key, *edit) for entry, *edit in edits]  # type: ignore[arg-type]
+    return [_edit(tx, by, owners[e.customer], e.key, change, text, vector) for e, change, text, vector in edits]
 
 
 def _active(db: Reader, owner: Customer, key: str) -> Entry:
@@ -163,7 +163,13 @@ def _active(db: Reader, owner: Customer, key: str) -> Entry:
 
 
 def _edit(
-    tx: Transaction, caller: Caller, owner: Customer, key: str, change: Mapping[str, Any], text: str, vector: bytes | None
+    tx: Transaction,
+    caller: Caller,
+    owner: Customer,
+    key: str,
+    change: Mapping[str, Any],
+    text: str,
+    vector: bytes | None,
 ) -> Record:
     held, now = _active(tx, owner, key), clock.now()
     expires_at = _end_of(change["expiration_date"]) if "expiration_date" in change else held.expires_at

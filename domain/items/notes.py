@@ -1,11 +1,11 @@
 """Writing the note behind an item."""
 
 import hashlib
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate, pairwise
+from secrets import token_hex
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,12 @@ class Note:
     vector: bytes | None
     said_at: datetime
     expires_at: datetime | None = None
+    confidence: float = 1.0
     message_id: int | None = None
+    source_id: str | None = None  # Given for what must not come back when it is sent again after a forgetting.
 
     def citing(self, message_id: int | None) -> "Note":
-        return replace(self, message_id=message_id)
+        return replace(self, message_id=message_id, confidence=OVERHEARD)
 
 
 def address(*parts: Any) -> bytes:
@@ -63,9 +65,9 @@ def require_writer(db: Reader, caller: Caller, customer: str) -> None:
 
 
 def _evidence(key: str, note: Note) -> Evidence:
-    source = ("message", str(note.message_id)) if note.message_id else ("direct", secrets.token_hex(16))
-    confidence = OVERHEARD if note.message_id else 1.0
-    return Evidence(key, note.text, {}, note.text, confidence, note.said_at, note.expires_at, *source, note.message_id)
+    source = ("message", str(note.message_id)) if note.message_id else ("direct", note.source_id or token_hex(16))
+    times = note.said_at, note.expires_at
+    return Evidence(key, note.text, {}, note.text, note.confidence, *times, *source, note.message_id)
 
 
 def write(tx: Transaction, customer_id: int, notes: Sequence[tuple[str, Note]], receipt: str) -> None:

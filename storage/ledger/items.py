@@ -113,7 +113,9 @@ def holders(db: Reader, key: str) -> list[str]:
 
 def place_of(db: Reader, memory_id: int) -> tuple[str, str] | None:
     """A memory's customer and key."""
-    row = db.execute(sa.select(customers.c.ref, _m.key).join_from(memories, customers).where(_m.id == memory_id)).first()
+    row = db.execute(
+        sa.select(customers.c.ref, _m.key).join_from(memories, customers).where(_m.id == memory_id)
+    ).first()
     return (row[0], row[1]) if row else None
 
 
@@ -154,8 +156,15 @@ def change(tx: Transaction, customer_id: int, key: str, columns: Mapping[str, An
     tx.execute(items.update().where(items.c.customer_id == customer_id, items.c.key == key).values(**columns))
 
 
-def remove(tx: Transaction, customer_id: int, keys: Collection[str]) -> None:
-    tx.execute(items.delete().where(items.c.customer_id == customer_id, items.c.key.in_(keys)))
+def remove(tx: Transaction, customer_id: int, keys: Collection[str]) -> int:
+    return tx.execute(items.delete().where(items.c.customer_id == customer_id, items.c.key.in_(keys))).rowcount
+
+
+def versions_with(db: Reader, customer_id: int, confidence: float) -> list[tuple[str, str]]:
+    """The key and text of each version of an item that has this confidence."""
+    query = sa.select(_m.key, _m.content).join_from(items, memories, _ITS_ITEM)
+    rows = db.execute(query.where(items.c.customer_id == customer_id, _m.confidence == confidence))
+    return [(key, content) for key, content in rows]
 
 
 def message_ids(db: Reader, conversation_id: int, refs: Sequence[str]) -> dict[str, int]:

@@ -35,23 +35,20 @@ class ExportedSchema(Mem0ScopeSchema):
         unknown = EXCLUDE  # Its hashes, scores and categories.
 
 
-def _listed(document: Any) -> Any:
-    if isinstance(document, dict):
-        return document.get("results", document.get("memories", [document]))
-    return document
+def _rows_in(value: Any) -> list[Any]:
+    """The memories in a reply, or in a list of replies, which saving each page or each user's gives."""
+    inner = value.get("results", value.get("memories")) if isinstance(value, dict) else value
+    return [row for part in inner for row in _rows_in(part)] if isinstance(inner, list) else [value]
 
 
 def owns(source: Source) -> bool:
-    rows = _listed(source.first)
-    empty_reply = source.first.get("results") == []
-    return empty_reply or (isinstance(rows, list) and any(isinstance(row, dict) and "memory" in row for row in rows))
+    has_memory = (isinstance(row, dict) and "memory" in row for row in _rows_in(source.first))
+    return source.first.get("results") == [] or any(has_memory)
 
 
 def _rows(source: Source, report: Report) -> Iterator[tuple[str, Any]]:
-    if isinstance(rows := _listed(source.document), list):
-        # A list of replies is what saving each page, or each user's reply, gives.
-        flat = (row for part in rows for row in (inner if isinstance(inner := _listed(part), list) else [part]))
-        yield from ((f"Memory {number}", row) for number, row in enumerate(flat, start=1))
+    if source.document is not None:
+        yield from ((f"Memory {number}", row) for number, row in enumerate(_rows_in(source.document), start=1))
         return
     for number, line in enumerate(source.lines(), start=1):
         try:
@@ -59,7 +56,7 @@ def _rows(source: Source, report: Report) -> Iterator[tuple[str, Any]]:
         except orjson.JSONDecodeError:
             report.refuse(f"Line {number}", "Not valid JSON.")
         else:
-            yield from ((f"Line {number}", row) for row in (inner if isinstance(inner := _listed(value), list) else [value]))
+            yield from ((f"Line {number}", row) for row in _rows_in(value))
 
 
 def _addition(row: dict[str, Any], customer: str | None) -> mem0_writes.Addition:
