@@ -40,7 +40,7 @@ class ItemSchema(AddressSchema):
 
 
 class PrefixSchema(Schema):
-    customer_id = ref(allow_none=True, metadata={"description": "An application may leave it out, to span customers."})
+    customer_id = ref(allow_none=True)  # An application may leave it out, to span customers.
     namespace = fields.List(fields.String(), validate=_check_labels)
 
 

@@ -65,7 +65,7 @@ def _end_of(day: date | None) -> datetime | None:
 
 
 def _kept(addition: Addition) -> list[int]:
-    """Which messages become notes. An assistant's words are no memory of the customer's, unless they are all there is."""
+    """Which messages become notes. An assistant's words are not the customer's, but may be all that there is."""
     everything = list(range(len(addition.messages)))
     users = [position for position in everything if addition.messages[position].role == "user"]
     return (users or everything) if addition.infer else everything
