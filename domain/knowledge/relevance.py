@@ -12,7 +12,9 @@ import numpy as np
 from domain.recall.terms import Terms, terms
 from domain.text import HAN, normalize
 
-ENOUGH = 0.5
+ENOUGH = 0.45
+WORDS, MEANING, WORDS_ALONE = 0.35, 0.65, 0.8
+ACROSS_LANGUAGES = 0.2  # Stands in for the coverage, where a passage could not share the question's words.
 
 # Words with which people ask, whatever they ask about.
 _ASKING = frozenset(
@@ -45,9 +47,11 @@ def coverage(words: list[Terms], passage: Terms) -> float:
     """The share of the words that the passage holds. A Chinese word of which it holds a part counts for less."""
     held = set(passage.tolist())
     shares = [sum(term in held for term in word.tolist()) / len(word) for word in words]
-    return float(np.mean(np.square(shares))) if shares else 0.0
+    return float(np.mean(np.power(shares, 1.5))) if shares else 0.0
 
 
-def score(coverage: float, similarity: float | None) -> float:
+def score(coverage: float, similarity: float | None, same_language: bool) -> float:
     """From 0 to 1; `ENOUGH` answers. Without a vector, the words must carry it alone."""
-    return 0.8 * coverage if similarity is None else 0.35 * coverage + 0.7 * max(similarity, 0) * 0.93
+    if similarity is None:
+        return WORDS_ALONE * coverage
+    return WORDS * max(coverage, 0 if same_language else ACROSS_LANGUAGES) + MEANING * max(similarity, 0)

@@ -12,6 +12,7 @@ from domain.knowledge.documents import COLLECTIONS
 from domain.knowledge.keywords import Index, current_index
 from domain.knowledge.projection import KNOWLEDGE, owner_of
 from domain.recall.terms import Terms
+from domain.text import has_han
 from storage.errors import Failure
 from storage.ledger import knowledge
 from storage.ledger.engine import Reader, reading
@@ -68,8 +69,9 @@ def _similarity(chunk: Chunk, vector: Vector | None) -> float | None:
     return float(0.7 * views.max() + 0.3 * views[0])
 
 
-def _judged(chunk: Chunk, index: Index, words: list[Terms], vector: Vector | None) -> Passage:
-    score = relevance.score(relevance.coverage(words, index.terms_of(chunk.id)), _similarity(chunk, vector))
+def _judged(chunk: Chunk, index: Index, words: list[Terms], vector: Vector | None, chinese: bool) -> Passage:
+    coverage = relevance.coverage(words, index.terms_of(chunk.id))
+    score = relevance.score(coverage, _similarity(chunk, vector), chinese == has_han(chunk.text))
     where = chunk.id, chunk.document_id, chunk.version, chunk.collection, chunk.title, chunk.heading
     return Passage(*where, chunk.text, round(score, 3), bool(words) and score >= relevance.ENOUGH)
 
@@ -85,7 +87,8 @@ def find(db: Reader, query: str, collections: Sequence[str] = COLLECTIONS, limit
     matches = index.best(np.concatenate(words), filled, CANDIDATES) if words else {}
     vector, nearest, degraded = _by_meaning(question, filled)
     # The ledger is asked for active chunks only, so a stale vector finds nothing.
-    passages = [_judged(chunk, index, words, vector) for chunk in knowledge.chunks_by_id(db, {*matches, *nearest})]
+    chunks = knowledge.chunks_by_id(db, {*matches, *nearest})
+    passages = [_judged(chunk, index, words, vector, has_han(question)) for chunk in chunks]
     passages.sort(key=lambda p: (not p.relevant, -p.score - 0.1 * matches.get(p.id, 0), p.id))
     return Found(passages[:limit], degraded)
 

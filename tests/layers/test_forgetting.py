@@ -38,8 +38,10 @@ def test_forgetting_reaches_every_layer_before_any_clean_up_has_run(api, custome
     before = api.context(customer, "An ill tortoise", conversation_id="chat")
     assert {source["type"] for source in before["sources"]} == {"fact", "working", "memory", "experience"}
 
-    erase = lambda: api.post(f"{C(customer)}/erasure", {"mode": "delete"})  # noqa: E731
-    accepted = erase() if whole else api.delete(f"{C(customer)}/memories/{id}")
+    if whole:
+        accepted = api.post(f"{C(customer)}/erasure", {"mode": "delete"})
+    else:
+        accepted = api.delete(f"{C(customer)}/memories/{id}")
     assert "Quillfeather" in in_redis(customer)
     assert "Quillfeather" not in api.context(customer, "An ill tortoise", conversation_id="chat")["text"]
     assert "Quillfeather" not in repr(api.get(f"/facts/customer/{customer}"))
