@@ -52,7 +52,7 @@ def _holdings(dice: random.Random) -> list[dict[str, Any]]:
 
 @transactional
 def _populate(tx: Transaction, count: int) -> None:
-    """Straight into the ledger: an assessment, four holdings and three memories each, at random, so most have alerts."""
+    """Straight into the ledger: an assessment, four holdings and three memories each, at random. Most get alerts."""
     dice = random.Random(1)
     for product in PRODUCTS:
         business.save_product(tx, product)

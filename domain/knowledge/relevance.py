@@ -24,11 +24,11 @@ _ASKING = frozenset(
         help here hey hi if into just know let like ll long m make many may me might more much must need no not now ok
         our out please possible re should some something tell than thank thanks then there these those up us ve want
         way whether wondering work works yes your yours
-        的 了 吗 呢 吧 啊 呀 么 嘛 我 你 您 他 她 它 我们 你们 咱们 这 那 这个 那个 这些 这种 是 有 在 要 想 能 会 可以 能够
-        能否 可否 是否 是不是 有没有 能不能 可不可以 要不要 需要 应该 怎么 怎样 怎么样 怎么办 如何 什么 啥 哪 哪个 哪些 哪里
-        哪儿 多少 多久 多长 多长时间 几 为什么 时候 请 请问 问 一下 一个 你好 您好 谢谢 麻烦 帮 帮忙 告诉 知道 了解 咨询
-        和 与 或 或者 还 还是 就 都 也 才 把 被 给 对 从 到 去 用 不 没 没有 得 地 个 后 之后 以后 如果 的话 一般 大概
-        现在 办 办理 进行 关于 介绍 想要 我要 我想""",
+        的 了 吗 呢 吧 啊 呀 么 嘛 我 你 您 他 她 它 我们 你们 咱们 这 那 这个 那个 这些 这种 是 有 在 要 想 能
+        会 可以 能够 能否 可否 是否 是不是 有没有 能不能 可不可以 要不要 需要 应该 怎么 怎样 怎么样 怎么办 如何
+        什么 啥 哪 哪个 哪些 哪里 哪儿 多少 多久 多长 多长时间 几 为什么 时候 请 请问 问 一下 一个 你好 您好 谢谢
+        麻烦 帮 帮忙 告诉 知道 了解 咨询 和 与 或 或者 还 还是 就 都 也 才 把 被 给 对 从 到 去 用 不 没 没有 得
+        地 个 后 之后 以后 如果 的话 一般 大概 现在 办 办理 进行 关于 介绍 想要 我要 我想""",
     )
 )
 _PARTS = re.compile(rf"([{HAN}]+)|[^\W_{HAN}]+")

@@ -3,23 +3,25 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import orjson
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
+from domain.recall import superseded
 from domain.working import items
 from domain.working.items import Draft, Item
 from storage import clock, working
 from storage.errors import Unavailable
-from storage.ledger import customers, turns
+from storage.ledger import conversations, customers
 from storage.ledger.conversations import Message
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, Transaction, reading, transactional
 
 MAX_ITEMS = 200
 RECENT_TURNS = 10
+_LAST_DAY = datetime(9999, 1, 1, tzinfo=UTC)  # A caller's clock may run ahead of ours.
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,19 @@ def pick(
     return []
 
 
+def _recent_turns(db: Reader, owner: Customer, conversation_id: str) -> list[Message]:
+    """Without those that may not be recalled, such as a support chat's, or that hold a superseded claim."""
+    if (conversation := conversations.find(db, owner.id, conversation_id)) is None:
+        return []
+    last = conversations.before(db, conversation.id, _LAST_DAY, limit=RECENT_TURNS)
+    marked = superseded.marked(db, owner.id, [turn.id for turn in last])
+    current = {id: turn for id, (turn, is_superseded) in marked.items() if not is_superseded}
+    return [current[turn.id] for turn in last if turn.id in current]
+
+
 def of_conversation(db: Reader, caller: Caller, owner: Customer, conversation_id: str) -> Working:
     """Every item, and the recent turns. The caller has checked access."""
-    recent = turns.recent(db, owner.id, conversation_id, RECENT_TURNS)
+    recent = _recent_turns(db, owner, conversation_id)
     try:
         return Working(_visible(caller, owner, conversation_id), recent, [])
     except Unavailable:

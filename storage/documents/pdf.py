@@ -7,7 +7,7 @@ from storage.errors import Failure
 
 MAX_PAGES = 2000
 
-_pdfium = threading.Lock()  # PDFium is not thread-safe, even across documents.
+pdfium_lock = threading.Lock()  # PDFium is not thread-safe, even across documents.
 
 
 def pdf_text(data: bytes, max_characters: int = 1_000_000) -> str:
@@ -19,7 +19,7 @@ def pdf_text(data: bytes, max_characters: int = 1_000_000) -> str:
 
     pages, room = [], max_characters
     try:
-        with _pdfium, closing(pypdfium2.PdfDocument(data)) as document:
+        with pdfium_lock, closing(pypdfium2.PdfDocument(data)) as document:
             if len(document) > MAX_PAGES:
                 raise Failure("PDF_TOO_LONG")
             for page in document:

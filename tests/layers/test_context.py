@@ -44,7 +44,7 @@ def test_long_turns_and_many_facts_do_not_crowd_out_memories(api, customer):
 
 
 def test_recent_turns_leave_out_an_old_claim_and_support_chats(api, customer):
-    api.say(customer, "我是保守型", "我改成激进型了", conversation="now")
+    api.say(customer, "我是保守型", assistant("好的，您是保守型"), "我改成激进型了", conversation="now")
     assert "保守" not in api.context(customer, "", conversation_id="now")["text"]
     api.say(customer, "My card is lost", conversation="help", channel="support")
     assert "card" not in api.context(customer, "card", conversation_id="help")["text"]

@@ -1,3 +1,5 @@
+import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -55,6 +57,7 @@ def test_fifty_concurrent_writers_lose_no_update(api, customer, type):
         start.wait()
         reply = write(api, path, [name])
         while reply.status_code == 412:
+            time.sleep(random.uniform(0, 1))
             seen = api.get(path)
             reply = write(api, path, [*seen["value"], name], seen["version"])
         return reply.status_code
@@ -69,4 +72,4 @@ def test_secrets_are_masked_before_a_fact_is_stored(api, customer):
     write(api, f"/facts/customer/{customer}/password", "hunter2x9")
     write(api, f"/facts/customer/{customer}/remarks", {"said": "我的取款密码是135790"})
     stored = repr(ledger.sql("SELECT value FROM exact_facts WHERE entity_id = :id", id=customer))
-    assert (stored.count("),") > 0, "hunter2x9" in stored, "135790" in stored) == (True, False, False)
+    assert ("我的取款密码" in stored, "hunter2x9" in stored, "135790" in stored) == (True, False, False)
