@@ -20,6 +20,7 @@ class Source:
     customer: str | None = None  # For rows that name none.
     dates: str | None = None  # dmy or mdy
     decimal: str | None = None  # point or comma
+    json_fault: str | None = None  # Why a file that opens like JSON is no `document`.
 
     def lines(self) -> Iterator[str]:
         with self.path.open(encoding=self.encoding, newline="") as file:
@@ -37,8 +38,10 @@ class Source:
             return None if next(lines, None) else value
         if self.path.stat().st_size > MAX_DOCUMENT_BYTES:
             raise click.ClickException(f"A JSON file may have {MAX_DOCUMENT_BYTES >> 20} MB. Save it as JSON Lines.")
-        with suppress(orjson.JSONDecodeError):
+        try:
             return orjson.loads("".join(self.lines()))
+        except orjson.JSONDecodeError as error:
+            self.json_fault = f"Line {error.lineno}: not valid JSON at character {error.colno}."
         return None
 
     @cached_property
