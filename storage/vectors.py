@@ -77,13 +77,15 @@ class Collection:
             limit=limit,
             timeout=SEARCH_TIMEOUT,
         )
+        if not found[0] and self.ids(owner, other_models=True):  # The model was changed, and no rebuild has followed.
+            raise Failure("WRONG_VECTOR")
         return {hit["id"]: hit["distance"] for hit in found[0]}
 
-    def ids(self, owner: int) -> set[int]:
+    def ids(self, owner: int, other_models: bool = False) -> set[int]:
         rows = self._call(
             "query",
             owner,
-            filter=f"owner == {owner:d}",
+            filter=f"owner == {owner:d}" + (f" and model != {_model_tag(embedder().name)}" if other_models else ""),
             partition_names=[self.partition(owner)],
             output_fields=["id"],
             timeout=WRITE_TIMEOUT,

@@ -68,6 +68,7 @@ class Column:
     others: str = ""  # Its other names, parted by spaces, the most telling first.
     convert: Convert = identifier
     required: bool = False
+    gapless: bool = False  # A file may lack it, but one that has it must fill it.
     whole: bool = False  # Somebody's words: not trimmed, and `None` or `-` is text.
 
 
@@ -77,7 +78,10 @@ TIME_NAMES = "timestamp datetime time date 时间 日期"
 
 @lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
-    return re.sub(r"\(.*\)$|[\W_]", "", unicodedata.normalize("NFKC", name).strip().casefold())
+    """A unit that changes the meaning, as in `amount (thousands)`, stays in the name, so that it is not misread."""
+    return re.sub(
+        r"\((months|个?月|元|cny|rmb|usd|eur)\)$|[\W_]", "", unicodedata.normalize("NFKC", name).strip().casefold()
+    )
 
 
 class Table:
@@ -115,7 +119,11 @@ class Table:
             if named.get(day) and clock in named and (not named[clock] or _CLOCK.fullmatch(str(named[clock]))):
                 named[clock] = named[day] = f"{named[day]} {named[clock] or ''}"
         cells = {c: next((named[name] for name in names if name in named), None) for c, names in self._names.items()}
-        return {column: cell for column, raw in cells.items() if (cell := _filled(column, raw, trim)) is not None}
+        filled = {column: cell for column, raw in cells.items() if (cell := _filled(column, raw, trim)) is not None}
+        for column, names in self._names.items():
+            if column.gapless and column not in filled and not named.keys().isdisjoint(names):
+                raise Unreadable(f"{column.name}: Empty.")
+        return filled
 
     def _habits(self, source: Source) -> Habits:
         """Read the whole file once: one date such as 25/03/2024 settles all others, unless another contradicts it."""

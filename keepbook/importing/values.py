@@ -107,6 +107,10 @@ def number(value: Any, habits: Habits) -> Decimal:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return Decimal(str(value))
     text = _text(value)
+    if scientific := re.fullmatch(r"\d(?:[.,](\d+))?e([+-]?\d\d?)", text, re.IGNORECASE):
+        if int(scientific[2]) > 10:
+            raise Unreadable(f"{text} has lost digits in a spreadsheet. Format the column as numbers, and save again.")
+        return Decimal(text.replace(",", "."))
     readings = _readings(text) if len(text) <= LONGEST else {}
     if habits.decimal in readings:
         return readings[habits.decimal]

@@ -93,10 +93,13 @@ def test_broken_json_is_named_by_line(api, load, customer):
     [
         ("", "Found no rows"),
         ("customer,product,amount\n@,F1,5\n", "as trades, the file needs rows with these columns too: side"),
+        ("客户,产品,方向,金额(万元)\n@,F1,买入,5\n", "columns too: amount"),
+        ("customer,investor_type,date\n@,C5,\n", "Line 2: occurred_at: Empty."),
+        ("customer,product,side,amount\n@,F1,buy,1.23457E+11\n", "lost digits"),
         ("customer,advisor,complaint\n@,ann,slow\n", "--format assignments"),
     ],
 )
-def test_a_file_of_no_known_kind_is_refused_with_the_cause(load, text, cause):
+def test_what_could_be_misread_is_refused_with_the_cause(load, text, cause):
     result = load(text)
     assert (result.exit_code, cause in result.stderr) == (1, True), result.stderr
 
@@ -110,7 +113,7 @@ def test_another_encoding_must_be_named(api, load, customer):
 def test_a_firms_records_go_in_once(api, load, customer):
     advisor = unique()
     files = [
-        "Code,Name,Class,Risk Level,Sector,Lock-up (months)\n@-1,沪深300,Index fund,r3,N/A,12\n",
+        "Code,Name,Class,Risk Level,Sector,Lock-up (months)\n@-1,沪深300,指数基金,r3,N/A,12\n",
         "customer_id;investor_type;date;expires;horizon_months;max_loss\n@;c3;2024-03-05;2999-01-01;36;12,5%\n",
         '客户号,产品代码,方向,金额,交易日期\n@,@-1,申购,"10,000",2024/3/6\n@,@-1,赎回,"2,500.50",2024/3/7\n',
         f"staff,customer\n{advisor},@\n",

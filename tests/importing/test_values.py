@@ -59,7 +59,7 @@ def test_a_stated_order_decides_and_is_not_overruled():
 
 
 @pytest.mark.parametrize(
-    "written", ["12,345.5", "12.345,5", "12 345,50", "12'345.5", "¥12345.5", "1.23455万元", 12345.5]
+    "written", ["12,345.5", "12.345,5", "12 345,50", "12'345.5", "¥12345.5", "1.23455E+04", "1.23455万元", 12345.5]
 )
 def test_an_amount_is_read_however_it_is_spelled(written):
     assert values.money(written, PLAIN) == Decimal("12345.5")

@@ -64,7 +64,7 @@ def test_removing_a_customer_leaves_others_whole(api, graph):
 
 def test_without_neo4j_its_events_wait_until_there_is_one(api, customer, request):
     steps = api.say(customer, "我喜欢黄金")["steps"]
-    assert [step["status"] for step in steps if step["target"] == "neo4j"] == ["skipped"]
+    assert [step["status"] for step in steps if step["store"] == "neo4j"] == ["skipped"]
     assert edges(api, customer, ["neo4j"]) == {("PREFERS", "product:gold:like")}
     assert "KEEPBOOK_NEO4J_URL" in api.get("/status")["stores"]["neo4j"]["reason"]
     request.getfixturevalue("graph")

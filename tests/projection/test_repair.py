@@ -116,7 +116,11 @@ def test_changing_to_a_model_of_another_size_is_a_rebuild(api, customer, smaller
     fill(api, customer)
     smaller_model()
     assert api.recall(customer, "precious metals")["degraded"] == ["milvus"]
+    accepted = api.post(f"{C(customer)}/memories", {"key": "preference:contact", "value": "sms", "said_at": LONG_AGO})
+    assert [error.code for error in ledger.drain()] == ["WRONG_VECTOR"]
+    ledger.sql("UPDATE memory_sync_outbox SET status = 'dead' WHERE error = 'WRONG_VECTOR'")
     rebuild()
+    api.finish(accepted)
     found = api.recall(customer, "precious metals")
     assert (found["degraded"], found["memories"][0]["key"]) == ([], "preference:product:gold")
     assert found["memories"][0]["score"] > 0.1
@@ -125,3 +129,14 @@ def test_changing_to_a_model_of_another_size_is_a_rebuild(api, customer, smaller
         "SELECT DISTINCT vector_model FROM messages WHERE customer_id = :id", id=ledger.internal_id(customer)
     )
     assert models == [("smaller",)]
+
+
+def test_business_records_outlast_an_erasure_and_bring_nothing_back(api, graph, customer):
+    assessment = {"type": "assessment", "id": "a1", "investor_type": "C3", "horizon_months": 36}
+    api.finish(api.post(f"{C(customer)}/events", assessment))
+    fill(api, customer)
+    api.finish(api.post(f"{C(customer)}/erasure", {"mode": "delete"}))
+    api.finish(api.post(f"{C(customer)}/events", assessment))
+    list(repair.rebuild(COMMAND_LINE_ADMIN, graph_kind.PROJECTIONS[0]))
+    assert (api.memories(customer), store.count_customer(ledger.internal_id(customer))) == ([], 0)
+    assert [ledger.count(table, customer) for table in ("assessments", "trades", "holdings")] == [1, 1, 1]

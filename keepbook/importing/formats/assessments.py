@@ -10,7 +10,7 @@ TABLE = Table(
     CUSTOMER,
     Column("investor_type", "投资者类型 测评结果 风险承受能力", graded("C"), required=True),
     Column("id", "assessment_id event_id 测评编号"),
-    Column("occurred_at", f"assessed_at assessment_date 测评时间 测评日期 {TIME_NAMES}", values.time),
+    Column("occurred_at", f"assessed_at assessment_date 测评时间 测评日期 {TIME_NAMES}", values.time, gapless=True),
     Column("expires_at", "expires expiry expiry_date valid_until 到期日 到期时间 有效期至", values.time),
     Column("horizon_months", "投资期限", values.months),
     Column("max_loss", "最大亏损 可承受亏损", values.percent),

@@ -18,7 +18,7 @@ TABLE = Table(
     Column("side", "direction action buy_sell 方向 买卖方向 交易方向 交易类型", SIDES, required=True),
     Column("amount", "金额 交易金额", values.money, required=True),
     Column("id", "trade_id event_id order_id 交易编号 流水号 订单号"),
-    Column("occurred_at", f"traded_at trade_time trade_date 交易时间 交易日期 {TIME_NAMES}", values.time),
+    Column("occurred_at", f"traded_at trade_time trade_date 交易时间 交易日期 {TIME_NAMES}", values.time, gapless=True),
 )
 
 
