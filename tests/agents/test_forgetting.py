@@ -5,8 +5,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from domain.forgetting import portability
+from storage import clock
 from tests.support import ledger
-from tests.support.api import C
+from tests.support.api import C, unique
 from tests.support.runs import ask, calls, next_try, read, request, script, steps
 from tests.support.waiting import eventually
 
@@ -70,3 +72,17 @@ def test_a_run_under_way_brings_nothing_back_after_an_erasure(api, customer, fir
     api.finish(accepted)
     read(api, accepted, expect=404)
     assert (holders(), ledger.count("messages", customer)) == ([], 0)
+
+
+def test_imported_runs_are_history_of_the_new_customer_alone(api, customer, model):
+    requests, copy = script(model, "Noted."), unique()
+    ask(api, "clerk", "I am Ann", customer, conversation="chat")
+    request(api, "clerk", "Never answered", customer)
+    document = api.get(f"{C(customer)}/export")
+    restored = [portability.restore(copy, clock.now(), document["tables"], {}).receipt for _ in range(2)]
+    assert [bool(receipt) for receipt in restored] == [True, False]
+    unanswered, answered = api.get(f"{C(copy)}/runs")["items"]
+    assert (unanswered["status"], steps(api, answered, "run_id")[0]) == ("cancelled", (answered["id"],))
+    ask(api, "clerk", "I am the original", customer, conversation="chat")
+    ask(api, "clerk", "Who am I?", copy, conversation="chat")
+    assert [message["content"] for message in requests[-1]["messages"][1:]] == ["I am Ann", "Noted.", "Who am I?"]

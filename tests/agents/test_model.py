@@ -1,11 +1,14 @@
 """The loop, against a scripted OpenAI-compatible server."""
 
 import threading
+from pathlib import Path
 
 import pytest
+from werkzeug import Response
 
 from tests.support.api import unique
 from tests.support.runs import ask, call, calls, next_try, script, steps
+from tests.support.servers import serving
 
 pytestmark = pytest.mark.usefixtures("firm")
 
@@ -90,3 +93,17 @@ def test_the_model_sees_a_conversations_earlier_turns_and_nobody_elses(api, mode
     for visitor, words in ((first, "I am Ann"), (second, "I am Bob"), (first, "Who am I?")):
         ask(api, "clerk", words, session=visitor, conversation="chat")
     assert [message["content"] for message in requests[-1]["messages"][1:]] == ["I am Ann", "Noted.", "Who am I?"]
+
+
+def test_the_manuals_example_is_an_agent_that_runs(api, customer, model, firm, configure_agents, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "agents.md").read_text("utf-8")
+    example = manual.partition("```python\n")[2].partition("```")[0]
+    with serving(Response('{"where": "Leeds"}')) as url:
+        (firm / "shop_agents.py").write_text(example.replace("https://orders.example", url))
+        monkeypatch.syspath_prepend(firm)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        configure_agents(agent_modules="shop_agents")
+        requests = script(model, call("track", {"number": 7}), "In Leeds.")
+        run = ask(api, "parcels", "Where is order 7?", customer)
+    assert "Leeds" in requests[1]["messages"][-1]["content"]
+    assert run["output"]["sources"][-1] == {"type": "order", "id": 7}
