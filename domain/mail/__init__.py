@@ -1,0 +1,1 @@
+"""Orders that arrive by mail, and notifications that leave by it."""

@@ -1,0 +1,3 @@
+from storage.ledger.outbox import EventType
+
+MAIL_RECEIVED = EventType("mail.received", "mail")

@@ -1,0 +1,1 @@
+"""Mail servers, and the formats that mail arrives in."""
