@@ -16,9 +16,10 @@ def version() -> str:
 
 def extract(vocabulary: Vocabulary, turn: Turn) -> Sequence[Claim]:
     """What a customer's message states, one claim a key: the last, since people correct themselves."""
-    by_model = language.configured()
-    signalled = vocabulary.signalled_by(turn.text) or vocabulary.signalled_by(turn.previous)
-    if not (signalled or (by_model and vocabulary.notes_from_model)):
+    if not language.configured():
+        claims: Sequence[Claim] = rules.extract(vocabulary, turn)
+    elif vocabulary.notes_from_model or vocabulary.signalled_by(turn.text) or vocabulary.signalled_by(turn.previous):
+        claims = model.extract(vocabulary, turn)
+    else:
         return []
-    claims = (model if by_model else rules).extract(vocabulary, turn)
     return list({claim.key: claim for claim in claims}.values())

@@ -1,101 +1,186 @@
 """The built-in extractor: the vocabulary's words, and a little Chinese and English grammar."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
 
-from domain.extraction import quantities
+from domain.extraction import clauses, readers, replies, stances
 from domain.extraction.claims import Claim, Turn
-from domain.text import has_han, normalize
-from domain.vocabulary.model import Entry, Vocabulary, any_of
+from domain.extraction.clauses import Clause
+from domain.extraction.grammar import has, pattern, surplus, without
+from domain.extraction.readers import Context, Reading
+from domain.extraction.replies import Before
+from domain.text import aligned, contracted
+from domain.vocabulary.model import Vocabulary
 from storage.settings import settings
 
-VERSION = "rules-1"
+VERSION = "rules-2"
 
-_SENTENCE = re.compile(r"(?:[^。！？!?.\n]|\.(?=\d))+[。！？!?.]?")
-_CLAUSE = re.compile(r"[，；;：:]|,(?!\d{3})|\b(?:but|and(?= i))\b|但是", re.I)
-_UNREAL = re.compile(r"[?吗呢]|如果|假如|(?<!主)要是|什么|怎么|\b(?:if|wish|what|how|should)\b")
-_PAST = re.compile(r"以前|曾经|之前|used to")
-_OTHER = re.compile(r"妈|爸|老公|老婆|朋友|同事|客户|\b(?:he|she|they|my (?:\w+er|wife|husband|friend|mom|dad|son))\b")
-_SELF = re.compile(r"我|\b(?:i|we|me)\b")
-_NOT = re.compile(r"[不没别]|n't|\b(?:not|never|no)\b")
-_LIKE = re.compile(r"喜欢|偏好|看好|只买|碰|\b(?:like|love|prefer|touch)\b")
-_AVOID = re.compile(r"讨厌|回避|\b(?:hate|avoid|dislike)\b")
-_INTENT = re.compile(r"为了|攒|存钱|打算|计划|不买了|\b(?:saving|save|plan|goal)\b")
-_LIMIT = re.compile(r"最多|超过|承受|接受|more than|at most|up to|tolerate")
-_CORRECTION = re.compile(r"改成|改为|make it")
+PLAIN, INDIRECT, HEDGED = 0.9, 0.8, 0.7
+_VERDICT = ("avoid", "deal", "negation", "link", "present")
 
 
 @dataclass(frozen=True)
-class Clause:
-    quote: str
-    text: str
-    first_person: bool
+class Finding:
+    key: str
+    reading: Reading
+    clause: Clause
+
+    @property
+    def confidence(self) -> float:
+        if self.clause.hedged:
+            return HEDGED
+        return PLAIN if self.clause.subject == "self" and self.reading.plain else INDIRECT
 
 
-def _clauses(message: str) -> Iterator[Clause]:
-    for sentence in _SENTENCE.findall(message):
-        if _UNREAL.search(normalize(sentence)):
-            continue
-        first_person = False
-        for quote in filter(None, (part.strip() for part in _CLAUSE.split(sentence))):
-            text = normalize(quote)
-            if _OTHER.search(text):
-                break
-            first_person = first_person or bool(_SELF.search(text))
-            if not _PAST.search(text):
-                yield Clause(quote, text, first_person)
+def _is_list(context: Context, clause: Clause) -> bool:
+    """Whether a clause only names things, and so belongs to the clause beside it."""
+    patterns = context.entry.patterns
+    if context.entry.type == "count":
+        return bool(patterns.cues.search(clause.text)) and not surplus(clause.digits, patterns.cues, readers.FIGURE)
+    parts = context.vocabulary.any_part
+    named = parts.search(clause.text) and not stances.verdicts(clause.text)
+    return bool(named) and not surplus(clause.text, parts, patterns.signals)
 
 
-def _named(groups: dict[str, list[str]], text: str) -> list[str]:
-    return [name for name, words in groups.items() if any_of(words).search(text)]
+def _belong_together(context: Context, first: Clause, second: Clause) -> bool:
+    """Whether two clauses that say nothing alone may be read as one."""
+    if not second.stated or second.end - first.start > clauses.MAX_CLAUSE:
+        return False
+    if context.entry.type == "stance":  # "Crypto? No thanks."
+        verdict = not surplus(second.text, *map(pattern, _VERDICT))
+        return verdict and not first.unreal and first.subject != "other" and _is_list(context, first)
+    if not first.stated:
+        return False
+    if context.entry.type == "amount":
+        return True
+    return first.sentence == second.sentence and context.entry.type in ("percent", "months", "goal", "choice")
 
 
-def _read(
-    key: str, entry: Entry, clause: Clause, asked: bool, today: date
-) -> Iterator[tuple[str, Any, dict[str, Any]]]:
-    text, negated = clause.text, bool(_NOT.search(clause.text))
-    signal = any_of(entry.signals).search(text)
-    if any_of(entry.unless).search(text) or not (signal or asked or not entry.signals):
+def _extended(context: Context, clause: Clause, later: list[Clause]) -> Iterator[Clause]:
+    """The clause with more and more of the list that follows it."""
+    for following in later:
+        if following.sentence != clause.sentence or not following.stated or not _is_list(context, following):
+            return
+        clause = clause.joined(following)
+        yield clause
+
+
+def _passages(context: Context, clause: Clause, later: list[Clause]) -> Iterator[tuple[Reading, Clause]]:
+    found = readers.read(context, clause) if clause.stated else []
+    yield from ((reading, clause) for reading in found)
+    if found and context.entry.type in ("stance", "count"):
+        seen = {(reading.part, reading.value) for reading in found}
+        for longer in _extended(context, clause, later):
+            for reading in readers.read(context, longer):
+                if (reading.part, reading.value) not in seen:
+                    seen.add((reading.part, reading.value))
+                    yield reading, longer
+    if not found and later and _belong_together(context, clause, later[0]) and not readers.read(context, later[0]):
+        both = clause.joined(later[0])
+        yield from ((replace(reading, plain=False), both) for reading in readers.read(context, both))
+
+
+def _about_the_same(context: Context, clause: Clause, earlier: str) -> Iterator[tuple[Reading, Clause]]:
+    """A changed stance or an answer that leaves its object unsaid: "I loved gold, but now I avoid it"."""
+    answers = earlier is context.before and earlier.endswith(("?", "吗"))
+    changed = answers or has("present", clause.text) or clause.text.endswith("了")
+    if not (clause.stated and changed) or surplus(clause.text, *map(pattern, _VERDICT)):
         return
-    if entry.type == "stance" and (_LIKE.search(text) or _AVOID.search(text)):
-        stance = "avoid" if negated != bool(_AVOID.search(text)) else "like"
-        yield from ((f"{key}:{part}", stance, {}) for part in _named(entry.parts, text))
-    elif entry.type == "goal" and _INTENT.search(text):
-        yield key, not negated, {}
-    elif entry.type == "percent" and _LIMIT.search(text):
-        yield key, quantities.percent(quantities.with_digits(text)), {}
-    elif not negated:
-        yield key, *_plain_value(entry, text, signal, today)
+    if len(things := set(context.vocabulary.any_part.findall(earlier))) == 1:
+        spelled = replace(clause, text=f"{clause.text} {things.pop()}")
+        on_topic = context.on_topic or bool(context.entry.patterns.signals.search(earlier))
+        for reading in readers.read(replace(context, on_topic=on_topic), spelled):
+            yield replace(reading, plain=False), clause
 
 
-def _plain_value(entry: Entry, text: str, signal: re.Match[str] | None, today: date) -> tuple[Any, dict[str, Any]]:
-    named = _named(entry.values, text)
-    if entry.type == "months" and (months := quantities.months(quantities.with_digits(text))):
-        return months, {}
-    if entry.type == "amount" and (due := quantities.due_date(digits := quantities.with_digits(text), today)):
-        return quantities.amount(digits), {"amount": quantities.amount(digits), "date": due.isoformat()}
-    if entry.type == "count":
-        count = re.search(rf"(?:有|have )(\d+)[个 ](?:{any_of(entry.signals).pattern})", quantities.with_digits(text))
-        return count and int(count[1]), {}
-    if entry.type == "text" and signal:
-        return text[signal.end() :].strip(" .。!"), {}
-    return (named[0] if len(named) == 1 else None), {}
+def _with_details(context: Context, reading: Reading, clause: Clause, later: list[Clause]) -> tuple[Reading, Clause]:
+    """A goal's amount and date, from its own clause and those after it that are about nothing else."""
+    details = readers.details(context, clause)
+    others = [entry for entry in context.vocabulary.keys.values() if entry.type != "amount" and entry != context.entry]
+    for following in later[:2]:
+        more = readers.details(context, following).items() if following.stated and not following.dated else ()
+        new = {name: value for name, value in more if name not in details}
+        if (
+            not new
+            or following.sentence != clause.sentence
+            or any(e.patterns.mention.search(following.text) for e in others)
+        ):
+            break
+        details, clause = details | new, clause.joined(following)
+    return replace(reading, details=details), clause
+
+
+def _findings(key: str, context: Context, said: list[Clause], mentioned_before: bool) -> Iterator[Finding]:
+    read_to = 0
+    for place, clause in enumerate(said):
+        later = said[place + 1 : place + 9]
+        if mentioned_before and has("correction", clause.text):
+            context = replace(context, asked=True)
+        if context.entry.type == "stance":
+            earlier = said[place - 1].text if place else context.before
+            yield from (Finding(f"{key}:{r.part}", r, c) for r, c in _about_the_same(context, clause, earlier))
+        if not (context.asked or any(context.entry.patterns.mention.search(c.text) for c in (clause, *later[:1]))):
+            continue
+        for reading, passage in _passages(context, clause, later):
+            if passage.end <= read_to and context.entry.type == "count":
+                continue  # Already summed with the clause before.
+            read_to = passage.end
+            if reading.value is True:
+                reading, passage = _with_details(context, reading, passage, later)
+            if context.asked and not has("speaker", passage.text):
+                reading = replace(reading, plain=False)
+            mentioned_before = context.entry.type not in ("stance", "goal")
+            yield Finding(f"{key}:{reading.part}" if reading.part else key, reading, passage)
+
+
+def _meant(text: str) -> list[Clause]:
+    """The clauses after the last "just kidding", without what each sets aside ("rather than by phone")."""
+    said = clauses.split(text)
+    start = max((place + 1 for place, clause in enumerate(said) if has("retraction", clause.text)), default=0)
+    return [replace(clause, text=without(clause.text, pattern("set_aside")).strip()) for clause in said[start:]]
+
+
+def _read(vocabulary: Vocabulary, text: str, before: Before, today: date) -> list[Finding]:
+    plain = contracted(text)
+    corrects = bool(before.text) and has("correction", plain)
+    wanted = []
+    for key, entry in vocabulary.keys.items():
+        patterns = entry.patterns
+        asked = bool(patterns.asked_by.search(before.question))
+        earlier = corrects and entry.type not in ("stance", "goal") and bool(patterns.mention.search(before.text))
+        revisits = entry.type == "stance" and len(plain) < 40 and patterns.mention.search(before.text)
+        if asked or earlier or revisits or patterns.mention.search(plain):
+            on_topic = bool(patterns.signals.search(plain))
+            wanted.append(
+                (key, Context(vocabulary, entry, today, before.text, asked, has("self", plain), on_topic), earlier)
+            )
+    if not wanted or has("instruction", plain):
+        return []
+    said = _meant(text)
+    return [finding for key, context, earlier in wanted for finding in _findings(key, context, said, earlier)]
+
+
+def _yes_or_no(vocabulary: Vocabulary, text: str, before: Before, today: date) -> list[Finding]:
+    """The one thing that the question before put to the customer, if the message opens by agreeing or denying."""
+    said = clauses.split(text[: replies.REACH]) if before.question else []
+    if not said or said[0].asks or (agreed := replies.agrees(said[0].text)) is None:
+        return []
+    if any(clause.hedged or clause.unreal or has("contrast", text[said[0].end : clause.end]) for clause in said[1:2]):
+        return []
+    statement = before.statement()
+    put = _read(vocabulary, statement if agreed else replies.denial(statement), Before("", ""), today)
+    if len(put) != 1 or (put[0].reading.implied and not agreed):
+        return []
+    return [Finding(put[0].key, replace(put[0].reading, plain=False, implied=True), replace(said[0], hedged=True))]
 
 
 def extract(vocabulary: Vocabulary, turn: Turn) -> list[Claim]:
-    previous, today = normalize(turn.previous), turn.said_at.astimezone(settings().timezone).date()
-    claims = []
-    for clause in _clauses(turn.text):
-        for key, entry in vocabulary.keys.items():
-            corrects = _CORRECTION.search(clause.text) and any_of(entry.signals).search(previous)
-            asked = bool(corrects or any_of(entry.asked_by).search(previous))
-            if clause.first_person or asked or has_han(clause.text):
-                claims += [
-                    Claim(full_key, value, clause.quote, 0.9 if clause.first_person else 0.8, details)
-                    for full_key, value, details in _read(key, entry, clause, asked, today)
-                    if entry.takes(value)
-                ]
-    return claims
+    """The message's claims, with the one that should win last for each key."""
+    text, before = aligned(turn.text), Before.of(turn.previous)
+    today = turn.said_at.astimezone(settings().timezone).date()
+    findings = _yes_or_no(vocabulary, text, before, today) + _read(vocabulary, text, before, today)
+    return [
+        Claim(f.key, f.reading.value, turn.text[f.clause.start : f.clause.end], f.confidence, f.reading.details)
+        for f in sorted(findings, key=lambda finding: not finding.reading.implied)
+    ]

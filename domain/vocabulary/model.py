@@ -2,31 +2,40 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from domain.errors import Invalid
-from domain.text import normalize
+from domain.text import contracted, normalize
+from domain.vocabulary.patterns import any_of as any_of
+from domain.vocabulary.patterns import any_phrase, checked_phrase
 
 NOTE = "note:"
 MAX_TEXT = 200
 
-Words = list[Annotated[str, Field(min_length=1), AfterValidator(normalize)]]
+Word = Annotated[str, Field(pattern=r"\S", max_length=500), AfterValidator(normalize), AfterValidator(contracted)]
+Words = list[Word]
+Phrases = list[Annotated[Word, AfterValidator(checked_phrase)]]
 Name = Annotated[str, Field(pattern=r"^[a-z0-9_]{1,40}$")]
 
 
-def any_of(words: Iterable[str]) -> re.Pattern[str]:
-    """A pattern for any of `words`, longest first. English words match whole, or with a plural ending."""
+@dataclass(frozen=True)
+class Patterns:
+    """An entry's words and phrases, compiled."""
 
-    def one(word: str) -> str:
-        before = "(?<![a-z])" if word[0].isascii() and word[0].isalpha() else ""
-        after = "(?:e?s)?(?![a-z])" if word[-1].isascii() and word[-1].isalpha() else ""
-        return before + re.escape(word) + after
-
-    return re.compile("|".join(one(word) for word in sorted(set(words), key=lambda w: (-len(w), w))) or "(?!)")
+    signals: re.Pattern[str]
+    cues: re.Pattern[str]
+    asked_by: re.Pattern[str]
+    unless: re.Pattern[str]
+    ambiguous: re.Pattern[str]
+    known: re.Pattern[str]
+    named: dict[str, re.Pattern[str]]  # Values or parts.
+    phrases: dict[str, re.Pattern[str]]
+    implied: dict[str, re.Pattern[str]]
+    mention: re.Pattern[str]  # Anything without which the entry cannot be stated.
 
 
 class Entry(BaseModel):
@@ -37,10 +46,18 @@ class Entry(BaseModel):
     about: str
     type: Literal["choice", "stance", "goal", "months", "percent", "count", "amount", "text"]
     signals: Words = []
-    asked_by: Words = []
-    unless: Words = []
+    cues: Phrases = []
+    asked_by: Phrases = []
+    unless: Phrases = []
     values: dict[Name, Words] = {}
     parts: dict[Name, Words] = {}
+    phrases: dict[Name, Phrases] = {}
+    implied: dict[Name, Phrases] = {}
+    opposites: dict[Name, Name] = {}
+    ambiguous: Words = []
+    known: Words = []
+    describes: bool = False
+    lasting: bool = False
     profile: Annotated[str, Field(pattern=r"^[a-z0-9_]+(\.[a-z0-9_]+)?$")] | None = None
     lifetime_days: PositiveInt | None = None
     event_fields: list[str] = []  # The fields of business events and tool results that feed this key.
@@ -50,7 +67,38 @@ class Entry(BaseModel):
         needed = {"choice": "values", "stance": "parts"}.get(self.type, "signals")
         if not getattr(self, needed):
             raise ValueError(f"a key of type {self.type} needs `{needed}`")
+        for name in (*self.phrases, *self.implied, *self.opposites, *self.opposites.values()):
+            if not self.takes(self.value_named(name)):
+                raise ValueError(f"`{name}` is not a value of this key, which takes {self.expects}")
         return self
+
+    def value_named(self, name: str) -> bool | int | str:
+        """The value that a TOML key stands for."""
+        if name in self.values:
+            return name
+        return int(name) if name.isdigit() else {"true": True, "false": False}.get(name, name)
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        named = self.values | self.parts
+        stated = [phrase for group in (*self.phrases.values(), *self.implied.values()) for phrase in group]
+        words = [word for group in named.values() for word in group]
+        if self.type not in ("choice", "stance"):
+            words += [*self.signals, *self.known]
+        if self.type != "choice":
+            stated += self.cues
+        return Patterns(
+            signals=any_of(self.signals),
+            cues=any_phrase(self.cues),
+            asked_by=any_phrase(self.asked_by),
+            unless=any_phrase(self.unless),
+            ambiguous=any_of(self.ambiguous),
+            known=any_of(self.known),
+            named={name: any_of(group) for name, group in named.items()},
+            phrases={name: any_phrase(group) for name, group in self.phrases.items()},
+            implied={name: any_phrase(group) for name, group in self.implied.items()},
+            mention=re.compile(f"{any_of(words).pattern}|{any_phrase(stated).pattern}"),
+        )
 
     @property
     def words(self) -> list[str]:
@@ -103,11 +151,13 @@ class Vocabulary(BaseModel):
         return spelled | {key: entry for key, entry in self.keys.items() if not entry.parts}
 
     @cached_property
-    def _signal(self) -> re.Pattern[str]:
-        return any_of(word for entry in self.keys.values() for word in (*entry.words, *entry.asked_by))
+    def any_part(self) -> re.Pattern[str]:
+        return any_of(word for entry in self.keys.values() for group in entry.parts.values() for word in group)
 
     def signalled_by(self, text: str) -> bool:
-        return self._signal.search(normalize(text)) is not None
+        plain = contracted(normalize(text))
+        patterns = (entry.patterns for entry in self.keys.values())
+        return any(p.mention.search(plain) or p.signals.search(plain) or p.asked_by.search(plain) for p in patterns)
 
     def profile_path(self, key: str) -> list[str] | None:
         entry = self.entries.get(key)

@@ -32,3 +32,17 @@ def test_an_uploaded_vocabulary_rebuilds_profiles(api, customer, upload):
 def test_a_bad_vocabulary_is_refused_with_the_place(api, upload, source, named):
     assert named in upload(source, expect=422)["detail"]
     assert api.admin.get("/vocabulary")["source"] == DEFAULT.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ('cues = ["(open"]', "brackets"),
+        ('cues = ["(maybe)?"]', "not optional"),
+        ('cues = ["a * b * c * d * e"]', "gaps"),
+        ('phrases.blue = ["like the sky"]', "`blue` is not a value"),
+    ],
+)
+def test_a_bad_phrase_is_refused_with_the_cause(api, upload, line, named):
+    source = f'[keys."a:b"]\nabout = "x"\ntype = "choice"\nvalues.red = ["red"]\n{line}'
+    assert named in upload(source, expect=422)["detail"]

@@ -1,0 +1,83 @@
+"""Liking and avoiding: which verb of a clause governs which of the things that it names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from domain.extraction import grammar
+from domain.extraction.grammar import pattern
+from domain.vocabulary.model import Entry, Vocabulary
+
+
+@dataclass(frozen=True)
+class Verdict:
+    start: int
+    end: int
+    stance: str | None  # None where a dislike is only denied: "I don't hate it".
+    plain: bool
+
+
+def verdicts(text: str) -> list[Verdict]:
+    """The words of liking and avoiding in a clause, each with the negations before it applied."""
+    avoided = list(pattern("avoid").finditer(text))
+    rest = pattern("avoid").sub(lambda word: "\0" * len(word[0]), text)
+    found, position = [], 0
+    for word in sorted(
+        [*avoided, *pattern("like").finditer(rest), *pattern("deal").finditer(rest)], key=re.Match.start
+    ):
+        if word.start() < position:
+            continue
+        count = grammar.negations(text[position : word.start()])
+        if word in avoided:
+            found.append(Verdict(*word.span(), None if count else "avoid", plain=True))
+        elif word.re is pattern("like"):
+            found.append(Verdict(*word.span(), "avoid" if count % 2 else "like", plain=count < 2))
+        elif count == 1 and not grammar.has("unable", text[: word.end() + 2]):
+            found.append(Verdict(*word.span(), "avoid", plain=True))
+        else:
+            continue
+        position = word.end()
+    return found
+
+
+def _things(vocabulary: Vocabulary, entry: Entry, text: str) -> Iterator[re.Match[str]]:
+    """What the clause names, leaving out the "stocks" of "tech stocks" and the "gold" of "gold earrings"."""
+    signals, before = entry.patterns.signals, None
+    for thing in vocabulary.any_part.finditer(text):
+        is_head = (
+            before is not None and text[before : thing.start()] in ("", " ", "类", "类的") and signals.match(thing[0])
+        )
+        before = thing.end()
+        after = text[before:].lstrip()
+        follows = (signals, vocabulary.any_part, *map(pattern, ("filler", "negation", "like", "avoid", "deal", "link")))
+        if not is_head and (not after[:1].isalpha() or any(each.match(after) for each in follows)):
+            yield thing
+
+
+def _governing(found: list[Verdict], thing: re.Match[str], things_first: bool) -> Verdict | None:
+    before = [verdict for verdict in found if verdict.start <= thing.start()]
+    after = [verdict for verdict in found if verdict.start > thing.start()]
+    return next(iter(after + before[::-1] if things_first else before[::-1] + after), None)
+
+
+def read(vocabulary: Vocabulary, entry: Entry, text: str, in_context: bool) -> Iterator[tuple[str, str, bool]]:
+    """Each part that the clause takes a stance on, the stance, and whether it is plainly put."""
+    things, found = list(_things(vocabulary, entry, text)), verdicts(text)
+    known = (vocabulary.any_part, entry.patterns.signals, pattern("deal"))
+    for thing in things:
+        part = next((name for name, words in entry.patterns.named.items() if words.fullmatch(thing[0])), None)
+        if part is None or (entry.patterns.ambiguous.fullmatch(thing[0]) and not in_context):
+            continue
+        verdict = _governing(found, thing, bool(found) and things[0].start() < found[0].start)
+        if verdict is None:
+            if grammar.has("refusal", text[: thing.start()]) and not grammar.surplus(text, *known, pattern("refusal")):
+                yield part, "avoid", False
+            continue
+        between = text[min(verdict.end, thing.end()) : max(verdict.start, thing.start())]
+        opening = grammar.without(text[: verdict.start], *known)
+        if not grammar.has("self", opening) and grammar.names_something(opening):
+            continue
+        if verdict.end <= thing.start() and grammar.negations(between):
+            continue
+        if verdict.stance and grammar.surplus(between, *known, pattern("negation"), pattern("link")) <= 1:
+            yield part, verdict.stance, verdict.plain
