@@ -35,13 +35,14 @@ def put_back(
         for number, exported in enumerate(tables.get(name, ())):
             place = f"{name}.{number}"
             row = {key: _value(columns.get(key), value, new_ids, f"{place}.{key}") for key, value in exported.items()}
+            row["customer_id"] = owner.id
             if name in adapters:
                 _adapt(adapters[name], row, new_ids, place)
             if table is messages:
                 row["revision"] = owner.revision
             if table.autoincrement_column is not None:
                 row.pop("id", None)
-            made = _insert(tx, table, {**row, "customer_id": owner.id}, place)
+            made = _insert(tx, table, row, place)
             new_ids[name][exported.get("id")] = row.get("id", made)
 
 

@@ -2,7 +2,9 @@
 
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -40,13 +42,17 @@ class Gate:
 
     def race(self, work, forgetting):
         """The clean-up starts while the work is stopped, and so has every chance to finish too early."""
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor() as pool, ExitStack() as on_failure:
+            on_failure.callback(self.barrier.abort)
             working = pool.submit(work)
             self.barrier.wait()
             accepted = forgetting()
             cleaning = pool.submit(ledger.drain)
-            while not (cleaning.done() or ledger.sql("SELECT 1 FROM performance_schema.data_lock_waits")):
-                threading.Event().wait(0.02)
+            while not (
+                cleaning.done()
+                or ledger.sql("SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'")
+            ):
+                time.sleep(0.2)  # MySQL refreshes that table only when it is left alone for 0.1 s.
             self.barrier.wait()
             working.result()
             assert cleaning.result() == []
