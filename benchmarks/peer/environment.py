@@ -1,5 +1,6 @@
 """What Mem0 needs, fetched once and kept in the cache: its Python, PostgreSQL, and the data sets' vectors."""
 
+import asyncio
 import hashlib
 import os
 import secrets
@@ -53,24 +54,19 @@ def vectors(data: Path) -> Path:
 @contextmanager
 def postgres(port: int) -> Iterator[str]:
     """A scratch PostgreSQL with pgvector and its default, durable settings. Yields its URL."""
-    programs = packages.install("PostgreSQL with pgvector", "pgvector") / "bin"
-    password = secrets.token_hex(16)
+    # It refuses to run as root, and no other user can read root's cache, so it is installed beside its data.
+    user, password = "nobody" if os.geteuid() == 0 else None, secrets.token_hex(16)
     with tempfile.TemporaryDirectory(prefix="keepbook-bench-") as folder:
+        prefix, downloads = Path(folder, "programs"), settings().cache_dir.absolute() / "programs" / "downloads"
+        with packages.fetching("PostgreSQL"), step("Installing PostgreSQL with pgvector"):
+            asyncio.run(packages._install(("postgresql=18", "pgvector"), prefix, downloads))
         Path(folder, "password").write_text(password)
-        if os.geteuid() == 0:
-            yield from _serve(_for_nobody(programs, Path(folder)), folder, port, password, user="nobody")
-        else:
-            yield from _serve(programs, folder, port, password)
+        if user:
+            shutil.chown(folder, user)
+        yield from _serve(prefix / "bin", folder, port, password, user)
 
 
-def _for_nobody(programs: Path, folder: Path) -> Path:
-    """PostgreSQL refuses to run as root, and nobody else can read root's cache: give it a copy to run from."""
-    shutil.copytree(programs.parent, folder / "programs", symlinks=True)
-    shutil.chown(folder, "nobody")
-    return folder / "programs" / "bin"
-
-
-def _serve(programs: Path, folder: str, port: int, password: str, user: str | None = None) -> Iterator[str]:
+def _serve(programs: Path, folder: str, port: int, password: str, user: str | None) -> Iterator[str]:
     quiet: dict[str, Any] = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
     login = ["-U", "mem0", "-A", "scram-sha-256", "--pwfile=password"]
     subprocess.run([programs / "initdb", "-D", "data", "-E", "UTF8", "--no-sync", *login], check=True, **quiet)

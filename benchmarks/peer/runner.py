@@ -28,6 +28,9 @@ class Embedder:
         vector = self._known.get(hashlib.sha256(text.encode()).hexdigest()) if memory_action == "add" else None
         return list((embedder().embed([text])[0] if vector is None else vector).tolist())
 
+    def embed_batch(self, texts: list[str], memory_action: str = "add") -> list[list[float]]:
+        return list(embedder().embed(texts).tolist())
+
 
 class Runner:
     """Each customer has a collection to themselves, which spares Mem0 a filtered search among other customers' rows."""

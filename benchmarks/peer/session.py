@@ -49,7 +49,7 @@ def start_peers(home: Home, data: Path, cleanup: ExitStack) -> list[Peer]:
     peers = []
     for store, place in places.items():
         variables = {"MEM0_TELEMETRY": "False", "MEM0_DIR": str(home.folder(f"mem0-{store}")), "HF_HUB_OFFLINE": "1"}
-        command = [str(python), "-s", "-m", "benchmarks.peer.runner"]
+        command = [str(python), "-s", "-W", "ignore:Payload indexes", "-m", "benchmarks.peer.runner"]
         pipe = subprocess.PIPE
         process = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=ROOT, env=os.environ | variables)
         cleanup.enter_context(process)

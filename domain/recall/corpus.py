@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -75,6 +76,8 @@ class Corpus:
         new.rows = rows[order]
         new.postings = self.postings.merged(Postings([_terms_of(entry) for entry in added]), places, len(order))
         new.vectors, new.owners = self._merged_vectors(added, places, vector_size)
+        if self._directions is not None and np.array_equal(self.pieces, new.pieces):
+            new._directions = self._directions
         return new
 
     def _merged_vectors(self, added: Sequence[Entry], places: Positions, size: int) -> tuple[Vector, Positions]:
@@ -106,6 +109,13 @@ class Corpus:
             ).astype(np.float32)
             for turns in (1, 2)
         }
+
+    @cached_property
+    def calendar(self) -> tuple[Scores, Positions, set[int]]:
+        """The days on which anything was said, each message's place among them, and the years in and around them."""
+        days, places = np.unique(self.rows["day"], return_inverse=True)
+        years = {date.fromordinal(day).year for day in days.tolist()}
+        return days, places, {year + shift for year in years for shift in (-1, 0, 1)}
 
     @cached_property
     def traits(self) -> dict[Trait, Scores]:

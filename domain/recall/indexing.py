@@ -3,19 +3,12 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from domain.recall.passages import passages
 from domain.recall.terms import message_terms
-from domain.text import has_han
 from storage.ledger import conversations, customers, message_index
 from storage.ledger.engine import Transaction
 from storage.ledger.outbox import Event, Outcome
 from storage.models.embedder import embedder, lexicon, pack
-
-
-def passages(text: str) -> list[str]:
-    """Pieces that each fit the embedder's window, so that a long message is found by its end too."""
-    size = 200 if has_han(text) else 500
-    count = -(-len(text) // size)
-    return [text[len(text) * i // count : len(text) * (i + 1) // count] for i in range(count)]
 
 
 def index(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:

@@ -53,6 +53,9 @@ _STEPS = {
     "year": relativedelta(years=1),
 }
 
+_UNTIL = re.compile(r" ?(?:[到至~–—-]|(?:to|until|through)\b) ?")
+_BARE_END = re.compile(rf"({_N}月)({_N}[日号])([到至~–—-])({_N}[日号])")  # 1月28日至31日
+
 Found = dict[str, str]
 
 
@@ -139,7 +142,7 @@ def _forms() -> list[tuple[re.Pattern[str], Callable[[Found, date], Period]]]:
     """The more specific first, since each takes its words out of the query."""
     count = rf"(?P<count>\d{{1,3}}|a|{'|'.join(_COUNTS)})"
     in_month = rf"份?(?: ?(?P<day>{_N}) ?[日号]|的?{_PART})?"
-    lead = r"(?:in|on|of|during|since|around|from|until|by|before|after|between|and)"
+    lead = r"(?:in|on|of|during|since|around|from|to|until|by|before|after|between|and)"
     forms = [
         (r"(?<!\d)(?P<year>(?:19|20)\d\d)[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?(?!\d)", _named),
         (rf"{_HAN_YEAR}?的? ?(?P<month>{_N}) ?月{in_month}", _named),
@@ -171,12 +174,35 @@ def _forms() -> list[tuple[re.Pattern[str], Callable[[Found, date], Period]]]:
     return [(re.compile(pattern, re.ASCII), read) for pattern, read in forms]
 
 
+def _through(start: Period, end: Period) -> Period:
+    """From one period to another. Where only one of them has a year, it serves both."""
+    if end.yearly:
+        end = next(own for own in end.within([start.first.year, start.first.year + 1]) if own.last >= start.first)
+    elif start.yearly:
+        start = next(own for own in start.within([end.last.year, end.last.year - 1]) if own.first <= end.last)
+    return Period(min(start.first, end.first), max(start.last, end.last), start.yearly)
+
+
+def _joins(between: str, second: str) -> bool:
+    """In "from May to July", the preposition is part of the second period's words."""
+    return bool(_UNTIL.fullmatch(between) if between.strip() else _UNTIL.match(second))
+
+
 def find_periods(query: str, today: date) -> list[Period]:
     """The periods in a normalized query."""
-    periods: list[Period] = []
+    found: list[tuple[int, int, Period]] = []
+    rest = query = _BARE_END.sub(r"\1\2\3\1\4", query)
     for pattern, read in _forms():
-        for match in list(pattern.finditer(query))[: MOST_PERIODS - len(periods)]:
+        for match in list(pattern.finditer(rest))[: MOST_PERIODS - len(found)]:
             with suppress(ValueError, OverflowError):  # 13月 and 30 February are no dates.
-                periods.append(read({name: text for name, text in match.groupdict().items() if text}, today))
-                query = query[: match.start()] + " " * len(match[0]) + query[match.end() :]
+                found.append((*match.span(), read({k: text for k, text in match.groupdict().items() if text}, today)))
+                rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
+    periods: list[Period] = []
+    last_end = 0
+    for start, end, period in sorted(found, key=lambda item: item[0]):
+        if periods and _joins(query[last_end:start], query[start:end]):
+            with suppress(StopIteration):  # At the calendar's very ends.
+                period = _through(periods.pop(), period)
+        periods.append(period)
+        last_end = end
     return periods

@@ -1,5 +1,7 @@
 """Scoring messages against a query: a weighted sum of signals, in two passes."""
 
+from functools import reduce
+
 import numpy as np
 
 from domain.recall import signals
@@ -10,16 +12,17 @@ from domain.recall.terms import Kind, Trait, of_kind
 
 # Each signal's weight, under the name by which a result's explanation shows it. One set serves every language.
 WEIGHTS = {
-    "keywords": {"words": 0.6, "characters": 1.1, "kindred": 0.28},
+    "keywords": {"words": 0.7, "characters": 1.2, "kindred": 0.27},
     "meaning": {"meaning": 0.7},
-    "neighbours": {"words_around": 2.5, "meaning_around": 0.18, "answer": 0.36},
-    "conversation": {"words_in_conversation": 1.0, "leaders_conversation": 1.7},
-    "speaker": {"named": 1.6, "named_first": 2.2},
-    "date": {"period": 5.5, "tells_when": 2.4},
-    "prior": {"novelty": 4.3, "length": -0.95, "question": -0.87, "first_person": 0.33},
-    "related": {"leaders_meaning": 0.57, "leaders_words": 1.3},
+    "neighbours": {"words_around": 2.3, "meaning_around": 0.17, "answer": 0.33},
+    "conversation": {"words_in_conversation": 1.0, "leaders_conversation": 2.3},
+    "speaker": {"named": 1.65, "named_first": 1.8},
+    "date": {"period": 5.0, "tells_when": 1.8},
+    "prior": {"novelty": 3.6, "length": -0.95, "question": -0.7, "first_person": 0.33},
+    "related": {"leaders_meaning": 0.55, "leaders_words": 1.6},
 }
 LEADERS = 8
+SHORT_QUERY = 6  # Chinese characters. In a longer query, their pairs say it better.
 # Priors and feedback tell many near matches apart. Among a few messages, they would outvote the one that matches.
 LONG_HISTORY = 300
 
@@ -30,7 +33,7 @@ def _first_pass(corpus: Corpus, query: Query, trust: float) -> dict[str, Scores]
     )
     own = {
         "words": signals.keywords(corpus, words),
-        "characters": signals.keywords(corpus, characters),
+        "characters": signals.keywords(corpus, characters) * min(SHORT_QUERY / max(len(characters), 1), 1),
         "meaning": signals.meaning(corpus, query),
     }
     lengths = np.log1p(corpus.postings.lengths)
@@ -76,14 +79,14 @@ def measure(corpus: Corpus, query: Query) -> dict[str, Scores]:
 def weigh(measured: dict[str, Scores]) -> dict[str, Scores]:
     """The parts of each message's score."""
     return {
-        part: np.sum([weight * measured[name] for name, weight in weights.items() if name in measured], axis=0)
+        part: reduce(np.add, (weight * measured[name] for name, weight in weights.items() if name in measured))
         for part, weights in WEIGHTS.items()
         if weights.keys() & measured.keys()
     }
 
 
 def total(parts: dict[str, Scores]) -> Scores:
-    scores: Scores = np.sum(list(parts.values()), axis=0)
+    scores: Scores = reduce(np.add, parts.values())
     return scores
 
 

@@ -1,7 +1,6 @@
 """The measures of how well each message fits a query. Each returns one score a message, by position."""
 
 from collections.abc import Sequence
-from datetime import date
 
 import numpy as np
 
@@ -13,9 +12,9 @@ from domain.recall.terms import Kind, Terms, Trait, of_kind, piece_numbers
 MOST_TERMS = 48  # Of each kind, so that a query of many pages costs what a sentence does.
 MOST_PIECES = 16
 MOST_KIN = 24
-UNRELATED = 0.2  # The similarity that any two word pieces may have by chance.
+UNRELATED = 0.3  # The similarity that any two word pieces may have by chance.
 # How much of a word's weight passes to a later turn, which may answer it, or to an earlier one.
-REACH = {1: 0.9, 2: 0.7, -1: 0.7, -2: 0.5}
+REACH = {1: 0.8, 2: 0.7, -1: 0.5, -2: 0.5}
 # People tell of an event for some days after it, and plan it for fewer before.
 DAYS_AFTER, DAYS_BEFORE = 7, 3
 
@@ -98,20 +97,19 @@ def meaning(corpus: Corpus, query: Query) -> Scores:
 
 def dates(corpus: Corpus, query: Query) -> Scores:
     """1 within a period that the query names, and fading outside it."""
-    days, scores = corpus.rows["day"], np.zeros(len(corpus))
-    if query.periods:
-        days, places = np.unique(days, return_inverse=True)
-        years = {date.fromordinal(day).year + shift for day in days.tolist() for shift in (-1, 0, 1)}
-        for period in (concrete for named in query.periods for concrete in named.within(years)):
-            outside = np.maximum(
-                (days - period.last.toordinal()) / DAYS_AFTER, (period.first.toordinal() - days) / DAYS_BEFORE
-            )
-            scores = np.maximum(scores, np.exp(-np.clip(outside, 0, 50))[places])
-    return scores
+    days, places, years = corpus.calendar
+    scores = np.zeros(len(days))
+    for period in (concrete for named in query.periods for concrete in named.within(years)):
+        after, before = days - period.last.toordinal(), period.first.toordinal() - days
+        scores = np.maximum(scores, np.exp(-np.clip(np.maximum(after / DAYS_AFTER, before / DAYS_BEFORE), 0, 50)))
+    return scores[places]
 
 
 def spoken_by(corpus: Corpus, names: Sequence[str]) -> Scores:
-    return np.isin(corpus.rows["speaker"], [corpus.names[name] for name in names]).astype(np.float32)
+    named = np.zeros(len(corpus.names))
+    named[[corpus.names[name] for name in names]] = 1
+    scores: Scores = named[corpus.rows["speaker"]]
+    return scores
 
 
 def answers(corpus: Corpus, fit: Scores) -> Scores:
