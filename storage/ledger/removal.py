@@ -16,7 +16,7 @@ from storage.ledger.tables.profile import facts, profiles, snapshots
 DERIVED = (facts.name, profiles.name, snapshots.name, conflicts.name)  # Not worth withholding: evidence gives them.
 KEPT_BY_INVALIDATE = (memories.name, withheld.name)
 # Here words go with their memory or message, never by their look, so that another memory's quote stays.
-NOT_SCRUBBED = (memories.name, evidence.name, facts.name, messages.name, withheld.name)
+NOT_SCRUBBED = (memories.name, evidence.name, facts.name, messages.name, withheld.name, "note_items")
 
 
 def _of_keys(table: sa.Table, customer_id: int, keys: Collection[str]) -> sa.ColumnElement[bool]:
