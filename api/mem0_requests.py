@@ -118,10 +118,11 @@ class Mem0SelectionSchema(Mem0ScopeSchema):
 
     @post_load
     def _one_filter(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
-        parts = [{name: data.pop(name)} for name in (*ENTITIES, "metadata") if name in data]
+        parts = [data.pop("filters", {})]
+        parts += [{name: data.pop(name)} for name in (*ENTITIES, "metadata") if name in data]
         ends = {"start_date": "gte", "end_date": "lte"}
         parts += [{"created_at": {end: data.pop(name)}} for name, end in ends.items() if name in data]
-        return {**data, "wanted": {"AND": [data.pop("filters", {}), *parts]}}
+        return {**data, "wanted": {"AND": parts}}
 
 
 class Mem0ReadSchema(Mem0SelectionSchema):
