@@ -9,7 +9,7 @@ from api.fields import Time, ref, text
 from domain.conversations.intake import MAX_CHARACTERS
 
 
-class Checked(click.ParamType):
+class Checked(click.ParamType[Any]):
     def __init__(self, name: str, field: fields.Field[Any]) -> None:
         self.name, self._field = name, field
 

@@ -61,7 +61,7 @@ class Addition:
 
 
 def _end_of(day: date | None) -> datetime | None:
-    return timeline.expiry(clock.now(), None, day and day.isoformat(), settings().timezone)
+    return timeline.expiry(clock.now(), None, day.isoformat() if day else None, settings().timezone)
 
 
 def _kept(addition: Addition) -> list[int]:

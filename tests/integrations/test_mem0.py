@@ -44,7 +44,7 @@ def test_a_memory_keeps_its_id_through_an_update_and_has_a_history(mem0, custome
     assert [found["id"] for found in mem0.search("pet", filters={"user_id": customer})["results"]] == [id]
 
 
-def test_among_hundreds_one_is_found_at_once_by_meaning_by_keyword_and_in_chinese(mem0, customer):
+def test_among_hundreds_one_is_found_at_once_by_meaning_by_keyword_and_in_chinese(api, mem0, customer):
     things = ("invoice", "parcel", "meeting", "report", "ticket", "contract", "laptop", "printer", "badge", "desk")
     cities = ("Oslo", "Lima", "Cairo", "Perth", "Quito", "Delhi")
     days = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
@@ -58,6 +58,7 @@ def test_among_hundreds_one_is_found_at_once_by_meaning_by_keyword_and_in_chines
     mem0.add([{"role": "user", "content": text} for text in said], user_id=customer, infer=False)
     for query, text in wanted.items():
         assert texts(mem0.search(query, filters={"user_id": customer}, top_k=1)) == [text]
+        assert text in [memory["content"] for memory in api.recall(customer, query)["memories"]]
     add(mem0, "Sails at weekends", user_id=customer, metadata={"rare": True})
     assert texts(mem0.search("invoice for Oslo", filters={"user_id": customer, "rare": True})) == ["Sails at weekends"]
     pages = [mem0.get_all(filters={"user_id": customer}, page=page, page_size=200) for page in (1, 2)]
