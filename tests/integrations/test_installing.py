@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from tests.support.api import C
@@ -18,7 +19,7 @@ def run(*command, cwd, **environ):
 
 
 def install(folder, *what):
-    run(UV, "venv", "--no-project", "--python", ROOT / ".venv/bin/python", "venv", cwd=folder)
+    run(UV, "venv", "--no-project", "--python", sys.executable, "venv", cwd=folder)
     run(UV, "pip", "install", "--python", "venv", *what, cwd=folder)
     return folder / "venv/bin"
 
