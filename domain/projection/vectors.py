@@ -18,21 +18,28 @@ def take_turn(tx: Transaction, customer_id: int) -> None:
 
 
 def _text(memory: Memory) -> str:
-    return f"{memory.content} ({memory.key.partition(':')[2].replace('_', ' ')}: {memory.value})"
+    name = memory.key.partition(":")[2].replace("_", " ")
+    return (
+        f"{name}: {memory.content}" if memory.value == memory.content else f"{memory.content} ({name}: {memory.value})"
+    )
 
 
 def _write(db: Reader, customer_id: int, anew: bool) -> list[tuple[Memory, bytes]]:
-    """Make Milvus hold the customer's present memories and no others. Returns the vectors that had to be made."""
-    wanted = [memory for memory in memories.active(db, customer_id) if memory.key.startswith(PROJECTED)]
+    """Make Milvus hold the customer's present memories and no others. Returns the vectors that had to be made.
+
+    The ledger keeps a vector for every active memory, since recall matches notes by them too.
+    """
+    active = memories.active(db, customer_id)
+    wanted = {memory.id for memory in active if memory.key.startswith(PROJECTED)}
     model = embedder().name
-    kept = memories.vectors(db, [memory.id for memory in wanted], model)
-    lacking = [memory for memory in wanted if memory.id not in kept]
+    kept = memories.vectors(db, [memory.id for memory in active], model)
+    lacking = [memory for memory in active if memory.id not in kept]
     made = list(zip(lacking, map(pack, embedder().embed([_text(memory) for memory in lacking])), strict=True))
     present = MEMORIES.ids(customer_id)
     due = {id: vector for id, vector in kept.items() if anew or id not in present} | {m.id: v for m, v in made}
     # Always in the ledger's rounded form, so that a rebuild gives the very same scores.
-    MEMORIES.upsert(customer_id, {id: unpack(vector) for id, vector in due.items()}, model)
-    MEMORIES.delete(customer_id, sorted(present - {memory.id for memory in wanted}))
+    MEMORIES.upsert(customer_id, {id: unpack(vector) for id, vector in due.items() if id in wanted}, model)
+    MEMORIES.delete(customer_id, sorted(present - wanted))
     return made
 
 

@@ -63,9 +63,9 @@ def _copy(what: str, maven: str, java_home: Path, folder: Path) -> None:
     ) as process:
         for line in process.stdout or ():
             if line.startswith("[ERROR]"):
-                errors.append(line.removeprefix("[ERROR]"))
+                errors.append(line.removeprefix("[ERROR]").strip())
             elif "Downloaded from" in line and (files := files + 1) % REPORT_EVERY == 0:
                 err.print(f"  {files} files so far")
     if process.returncode:
-        raise OSError(errors[0] if errors else f"Maven ended with status {process.returncode}")
+        raise OSError(" ".join(errors[:2]) or f"Maven ended with status {process.returncode}")
     shutil.rmtree(folder / "downloads", ignore_errors=True)

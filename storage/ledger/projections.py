@@ -23,7 +23,7 @@ class Projected:
     vector_model: str | None
 
 
-def active_memories(db: Reader, customer_ids: Collection[int], prefixes: Collection[str]) -> list[Projected]:
+def active_memories(db: Reader, customer_ids: Collection[int], prefixes: Collection[str] = ("",)) -> list[Projected]:
     m = memories.c
     query = select_for(Projected, memories).where(m.customer_id.in_(customer_ids))
     query = query.where(sa.or_(*map(m.active_key.startswith, prefixes)), m.expires_at.is_(None) | (m.expires_at > NOW))

@@ -13,11 +13,11 @@ PAGE = 200
 def repair(after: int, anew: bool) -> Batch:
     ids = reading(customers.ids_after)(after, PAGE)
     through = reach(ids, PAGE)
-    wanted = reading(projections.active_memories)(ids, vectors.PROJECTED)
+    active = reading(projections.active_memories)(ids)
+    wanted = {m.id: Held(m.customer_id, current=True) for m in active if m.key.startswith(vectors.PROJECTED)}
     held = MEMORIES.held("owner", after, through)
-    right = {m.id for m in wanted if m.vector_model == embedder().name and held.get(m.id) == Held(m.customer_id, True)}
-    adrift = {m.customer_id for m in wanted if anew or m.id not in right}
-    adrift |= {vector.owner for id, vector in held.items() if id not in right}
+    adrift = {m.customer_id for m in active if anew or m.vector_model != embedder().name}
+    adrift |= {vector.owner for _, vector in wanted.items() ^ held.items()}
     # The comparison took no lock, and only says where to look. Each repair reads the ledger again in its turn.
     for id in sorted(adrift):
         transactional(vectors.project)([id], anew=True)
