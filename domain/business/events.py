@@ -136,7 +136,7 @@ RECORDERS: dict[str, Callable[..., receipts.Ids]] = {
 
 
 @transactional
-def post(tx: Transaction, caller: Caller, customer: str, type: str, **event: Any) -> receipts.Ids:
+def post(tx: Transaction, /, caller: Caller, customer: str, type: str, **event: Any) -> receipts.Ids:
     guard.require(tx, caller, policy.WRITE, customer)
     owner = customers.open_for_write(tx, customer)
     return receipts.accept(

@@ -1,21 +1,23 @@
 """A member of staff's recall across the customers assigned to them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
 from domain.projection.vectors import PROJECTED
 from domain.recall import memory_ranking
+from domain.recall.query import read_query
 from domain.recall.search import MAX_LIMIT, MemoryHit, memory_hit
-from domain.recall.terms import terms
 from storage import clock
 from storage.errors import Failure
 from storage.ledger import assignments, memories
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, reading
 from storage.ledger.memories import Memory
-from storage.models.embedder import embedder
+from storage.models.embedder import embedder, lexicon
+from storage.settings import settings
 from storage.vectors import MEMORIES
 
 MOST_CUSTOMERS = 10
@@ -31,17 +33,25 @@ class Across:
     degraded: list[str]
 
 
-def _similarities(active: Mapping[Customer, Sequence[Memory]], query: str) -> tuple[dict[int, float], list[str]]:
-    owners = [owner.id for owner, own in active.items() if any(m.key.startswith(PROJECTED) for m in own)]
-    if not (owners and query.strip()):
-        return {}, []
-    needed = "embedder"
-    try:
-        vector = embedder().embed([query])[0]
-        needed = "milvus"
-        return {id: near for owner in owners for id, near in MEMORIES.search(owner, vector, MAX_LIMIT).items()}, []
-    except Failure:
-        return {}, [needed]
+def _choose(
+    db: Reader, active: Mapping[Customer, Sequence[Memory]], text: str, limit: int
+) -> tuple[list[tuple[Memory, float]], list[str]]:
+    """Rank the customers' memories as one pool. Returns them with what was missing."""
+    now, vector, missing = clock.now(), None, ["embedder"]
+    similarities: dict[int, float] = {}
+    asked = {owner: own for owner, own in active.items() if own and text.strip()}
+    with suppress(Failure):
+        if asked:
+            vector, missing = embedder().embed([text])[0], ["milvus"]
+            for owner in (owner for owner, own in asked.items() if any(m.key.startswith(PROJECTED) for m in own)):
+                similarities |= MEMORIES.search(owner.id, vector, MAX_LIMIT)
+        missing = []
+    query = read_query(text, now.astimezone(settings().timezone).date(), vector, None if vector is None else lexicon())
+    fits = {
+        id: fit for owner, own in asked.items() for id, fit in memory_ranking.matches(db, owner, own, query).items()
+    }
+    pool = [memory for own in active.values() for memory in own]
+    return memory_ranking.choose(pool, fits, similarities, limit, now), missing
 
 
 @reading
@@ -52,9 +62,7 @@ def recall(db: Reader, caller: Caller, query: str = "", limit: int = MOST_MEMORI
     owners = [guard.open_for_read(db, caller, ref, "recall") for ref in refs]
     active = {owner: memories.active(db, owner.id) for owner in owners}
     whose = {memory.id: owner.ref for owner, own in active.items() for memory in own}
-    similarities, degraded = _similarities(active, query)
-    pool = [memory for own in active.values() for memory in own]
-    chosen = memory_ranking.choose(pool, terms(query), similarities, limit, clock.now())
-    more = {"customers": len(assigned) > len(refs), "memories": len(pool) > len(chosen)}
+    chosen, degraded = _choose(db, active, query, limit)
+    more = {"customers": len(assigned) > len(refs), "memories": len(whose) > len(chosen)}
     hits = [(whose[memory.id], memory_hit(memory, score)) for memory, score in chosen]
     return Across(hits, refs, [what for what in more if more[what]], refs[-1] if more["customers"] else None, degraded)

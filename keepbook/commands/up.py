@@ -17,12 +17,10 @@ from keepbook.stack.supervisor import Supervisor
 @click.option("--stores-only", is_flag=True, help="Start only the stores, to run the API and workers yourself.")
 @click.option("--without", type=click.Choice(lifecycle.OPTIONAL), multiple=True, help="Leave a store out.")
 def command(detach: bool, stores_only: bool, without: tuple[str, ...]) -> None:
-    if without:
-        os.environ["KEEPBOOK_WITHOUT"] = ",".join(without)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     home = Home.current()
-    started = lifecycle.up(home, stores_only)
+    started = lifecycle.up(home, stores_only, without)
     where = "" if stores_only else f" at {os.environ['KEEPBOOK_URL']}"
     try:
         err.print(f"Keepbook is {'up' if started else 'already up'}{where}", soft_wrap=True)

@@ -12,7 +12,7 @@ from keepbook.output import err
 from keepbook.stack import packages
 from storage.settings import settings
 
-VERSIONS = range(17, 22)
+VERSIONS = ("17", "21")
 COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>keepbook</groupId><artifactId>libraries</artifactId><version>1</version>
@@ -28,7 +28,7 @@ def _home_on_path() -> Path | None:
     command = [program, "-XshowSettings:properties", "-version"]
     said = subprocess.run(command, capture_output=True, text=True, check=False).stderr
     found = dict(re.findall(r"(java\.home|java\.specification\.version) = (.+)", said))
-    return Path(found["java.home"]) if found.get("java.specification.version") in map(str, VERSIONS) else None
+    return Path(found["java.home"]) if found.get("java.specification.version") in VERSIONS else None
 
 
 def home() -> Path:

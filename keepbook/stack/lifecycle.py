@@ -28,7 +28,7 @@ def _turn(home: Home) -> FileLock:
     return FileLock(home.path / "lock")
 
 
-def up(home: Home, stores_only: bool = False) -> bool:
+def up(home: Home, stores_only: bool = False, without: Sequence[str] = ()) -> bool:
     """Start what is down, and return once all is ready. Returns whether anything had to be started."""
     with _turn(home):
         home.reload()
@@ -41,7 +41,7 @@ def up(home: Home, stores_only: bool = False) -> bool:
             return False
         supervisor.shutdown()
         try:
-            _start(home, supervisor, stores_only)
+            _start(home, supervisor, stores_only, without)
         except BaseException:  # Ctrl-C too: a failed start leaves nothing running.
             supervisor.shutdown()
             raise
@@ -68,14 +68,14 @@ def _left_out() -> set[str]:
     return names
 
 
-def _start(home: Home, supervisor: Supervisor, stores_only: bool) -> None:
+def _start(home: Home, supervisor: Supervisor, stores_only: bool, without: Sequence[str]) -> None:
     forget_generated()
     settings.cache_clear()
     setup.check_settings()
     given = {name: value for name, value in os.environ.items() if name.startswith("KEEPBOOK_") and value}
     ours = [] if stores_only else services(home)
     servers = [module.SERVER for module in modules_of("keepbook.stack.servers")]
-    absent = {*given, *(f"KEEPBOOK_{store.upper()}_URL" for store in _left_out())}
+    absent = {*given, *(f"KEEPBOOK_{store.upper()}_URL" for store in (*without, *_left_out()))}
     stores = [server.prepare(home) for server in servers if server.setting not in absent]
     packages.install_embedder()
     made = {name: value for process in (*stores, *ours) for name, value in process.variables.items()}

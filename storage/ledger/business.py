@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import TypeVar
@@ -69,9 +69,9 @@ class Holding:
 
 
 Record = Assessment | SuitabilityCheck | Trade
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", Assessment, SuitabilityCheck, Trade)
 
-_TABLES: dict[type[Record], sa.Table] = {Assessment: assessments, SuitabilityCheck: suitability_checks, Trade: trades}
+_TABLES: dict[type, sa.Table] = {Assessment: assessments, SuitabilityCheck: suitability_checks, Trade: trades}
 _PRODUCTS = select_for(Product, products)
 _HELD = [field.name for field in fields(Holding) if field.name != "listing"]
 _HOLDINGS = sa.select(*(holdings.c[name] for name in _HELD))
@@ -105,7 +105,7 @@ def add(tx: Transaction, customer_id: int, record: Record) -> int:
 def find(db: Reader, kind: type[R], customer_id: int, ref: str) -> R | None:
     t = _TABLES[kind]
     row = db.execute(select_for(kind, t).where(t.c.customer_id == customer_id, t.c.ref == ref)).first()
-    return kind(*row) if row else None  # type: ignore[return-value]
+    return kind(*row) if row else None
 
 
 def records_of(db: Reader, kind: type[R], customer_id: int, window: Window) -> Page[R]:
@@ -151,7 +151,7 @@ def holdings_for(db: Reader, customer_ids: Collection[int]) -> dict[int, list[Ho
     listed = products_by_code(db, {row.product for row in rows})
     found: dict[int, list[Holding]] = {id: [] for id in customer_ids}
     for row in rows:
-        found[row.customer_id].append(Holding(*(*row[:-1], listed.get(row.product))))
+        found[row.customer_id].append(replace(Holding(*row[:-1]), listing=listed.get(row.product)))
     return found
 
 
