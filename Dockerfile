@@ -10,7 +10,7 @@ RUN uv sync --frozen --no-dev --extra ocr --no-editable
 FROM python:3.12.11-slim-bookworm
 RUN useradd --create-home --uid 10001 keepbook && install -d -o keepbook /var/cache/keepbook
 COPY --from=build /opt/keepbook /opt/keepbook
-ENV PATH=/opt/keepbook/bin:$PATH KEEPBOOK_CACHE_DIR=/var/cache/keepbook
+ENV PATH=/opt/keepbook/bin:$PATH KEEPBOOK_CACHE_DIR=/var/cache/keepbook OPENBLAS_NUM_THREADS=1
 USER keepbook
 WORKDIR /home/keepbook
 EXPOSE 8000

@@ -7,7 +7,7 @@ from dataclasses import replace
 import orjson
 from flask import g, request
 
-from domain.access import keys, tokens
+from domain.access import keys, rate, tokens
 from domain.access.callers import Caller, Idempotency
 from domain.conversations.secrets import mask_all
 from domain.errors import Invalid, Unauthenticated
@@ -27,6 +27,7 @@ def authenticate() -> None:
         return
     credential = _credential()
     g.caller = tokens.authenticate(credential) if tokens.is_token(credential) else keys.authenticate(credential)
+    rate.admit(g.caller)
     if (key := request.headers.get("Idempotency-Key")) is not None and request.method != "GET":
         if not 0 < len(key) <= 255:
             raise Invalid("Idempotency-Key", "Must be 1 to 255 characters.")

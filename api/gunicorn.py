@@ -23,7 +23,9 @@ control_socket_disable = True
 
 def post_fork(server: Any, worker: Any) -> None:
     logs.configure()
-    warmup.start()
+    from domain.recall import query
+
+    warmup.start(query.warm_up)
 
 
 def on_exit(server: Any) -> None:

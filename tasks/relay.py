@@ -6,6 +6,7 @@ import threading
 import time
 from datetime import timedelta
 
+from domain.delivery import health
 from storage import logs, signals
 from storage.errors import Unavailable
 from storage.ledger import outbox
@@ -72,6 +73,7 @@ class Relay:
         transactional(outbox.recover)(broker.heads())
         self._note(reading(outbox.due_types)())
         signals.announce(["relay"])
+        health.take_sample()
         self._said = {message for message in self._said if "is down" not in message}
         self._next_poll = time.monotonic() + POLL_SECONDS
 

@@ -47,6 +47,7 @@ class StatusSchema(Schema):
     stores = fields.Dict(fields.String(), fields.Dict())
     queues = fields.Dict(fields.String(), fields.Nested(QueueSchema))
     relays = fields.Integer(allow_none=True)
+    mail = fields.Dict(metadata={"description": "The gates before fetching, the cursors and the sender accounts."})
 
 
 class RetrySchema(Schema):

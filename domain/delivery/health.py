@@ -5,7 +5,8 @@ from typing import Any
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
-from storage import cache, clock, graph, signals, vectors
+from domain.mail import gates
+from storage import cache, clock, graph, samples, signals, vectors
 from storage.errors import NotConfigured, Unavailable
 from storage.ledger import backlog, engine
 from storage.ledger.engine import reading
@@ -45,6 +46,10 @@ def _queue_state(queue: str, tallies: list[backlog.Tally]) -> dict[str, Any]:
     }
 
 
+def _queues(tallies: list[backlog.Tally]) -> dict[str, Any]:
+    return {queue: _queue_state(queue, tallies) for queue in QUEUES}
+
+
 def _problems(stores: dict[str, Any], queues: dict[str, Any], relays: int | None) -> list[str]:
     return [
         *(f"{name} is down." for name, store in stores.items() if store["status"] == "down"),
@@ -58,16 +63,26 @@ def snapshot() -> dict[str, Any]:
     """Counts and states, which name no customer."""
     stores = {store: store_state(store) for store in PINGS}
     try:
-        tallies = reading(backlog.unfinished)()
+        tallies, mail = reading(backlog.unfinished)(), gates.report()
     except Unavailable:
         return {"status": "down", "problems": [OUT_OF_REACH], "stores": stores, "queues": {}, "relays": None}
-    queues: dict[str, Any] = {queue: _queue_state(queue, tallies) for queue in QUEUES}
+    queues = _queues(tallies)
     relays = signals.alive("relay")
-    problems = _problems(stores, queues, relays)
+    problems = _problems(stores, queues, relays) + mail["problems"]
     status = "degraded" if problems else "ok"
-    return {"status": status, "problems": problems, "stores": stores, "queues": queues, "relays": relays}
+    return {"status": status, "problems": problems, "stores": stores, "queues": queues, "relays": relays, "mail": mail}
 
 
 def report(caller: Caller) -> dict[str, Any]:
     reading(guard.require)(caller, policy.MONITOR)
     return snapshot()
+
+
+def take_sample() -> None:
+    """The relay does this, not a job: the moments most worth seeing are those without a worker."""
+    samples.take_if_due(lambda: {"time": clock.now().timestamp(), "queues": _queues(reading(backlog.unfinished)())})
+
+
+def history(caller: Caller) -> list[dict[str, Any]]:
+    reading(guard.require)(caller, policy.MONITOR)
+    return samples.recent()

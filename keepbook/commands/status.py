@@ -19,6 +19,8 @@ def _print(report: dict[str, Any]) -> None:
         output.print_table(["queue", "workers", "backlog", "oldest (s)", "dead"], rows)
     if report["processes"]:
         output.print_table(["process", "pid"], ([name, pid or "down"] for name, pid in report["processes"].items()))
+    if mail := report.get("mail"):
+        output.out.print(mail["summary"])
     output.out.print("\n".join(report["problems"]) or "All is well.")
 
 
