@@ -3,7 +3,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo up down test test-mail test-model chaos bench scale lint format setup
+.PHONY: demo up down test test-mail test-browser test-model chaos bench scale lint format setup chromium
 
 demo: $(READY)
 	@$(BIN)/keepbook demo
@@ -14,11 +14,14 @@ up: $(READY)
 down: $(READY)
 	@$(BIN)/keepbook down
 
-test: $(READY)
+test: $(READY) chromium
 	$(BIN)/pytest $(ARGS)
 
 test-mail: $(READY)
 	$(BIN)/pytest tests/mail $(ARGS)
+
+test-browser: $(READY) chromium
+	$(BIN)/pytest tests/browser $(ARGS)
 
 test-model: $(READY)
 	$(BIN)/pytest tests/real_model $(ARGS)
@@ -43,6 +46,9 @@ format: $(READY)
 	$(BIN)/ruff check --fix .
 
 setup: $(READY)
+
+chromium: $(READY)
+	@scripts/install_chromium.sh
 
 $(UV):
 	$(PYTHON) scripts/install_uv.py .tools

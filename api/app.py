@@ -8,7 +8,7 @@ from flask import Flask, Response
 from flask.json.provider import JSONProvider
 from flask_smorest import Api
 
-from api import paths, problems
+from api import console, paths, problems
 from storage.discovery import modules_of
 from storage.settings.integrations import integration_settings
 
@@ -75,4 +75,5 @@ def create_app() -> Flask:
     api.register_converter(paths.RowId, lambda _: {"type": "integer", "minimum": 0})
     for module in modules_of("api.routes"):
         api.register_blueprint(module.routes)
+    console.install(app)
     return app

@@ -54,10 +54,13 @@ def field_errors(messages: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[st
         yield ".".join(path) or "body", " ".join(map(str, messages))
 
 
+def status_of(error: errors.Problem) -> int:
+    return next(status for kind, status in STATUSES.items() if isinstance(error, kind))
+
+
 def _refused(error: errors.Problem) -> Response:
-    status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
     extra = {"errors": {error.field: error.reason}} if isinstance(error, errors.Invalid) else {}
-    return problem(status, error.code, error.detail, **extra)
+    return problem(status_of(error), error.code, error.detail, **extra)
 
 
 def _http(error: HTTPException) -> Response:

@@ -25,7 +25,7 @@ def new_secret() -> str:
     return "kb_" + secrets.token_urlsafe(32)
 
 
-def _digest(secret: str) -> bytes:
+def digest(secret: str) -> bytes:
     return hashlib.sha256(secret.encode()).digest()  # Keys are random and long, so a slow hash adds nothing.
 
 
@@ -37,7 +37,7 @@ def caller_of(key: keys.Key | None) -> Caller:
 
 @reading
 def authenticate(db: Reader, secret: str) -> Caller:
-    return caller_of(keys.by_digest(db, _digest(secret)))
+    return caller_of(keys.by_digest(db, digest(secret)))
 
 
 def _right_to_manage(kind: str) -> policy.Action:
@@ -47,7 +47,7 @@ def _right_to_manage(kind: str) -> policy.Action:
 def _add(
     tx: Transaction, by: Caller, secret: str, kind: str, subject: str, roles: list[str], expires_at: datetime | None
 ) -> int:
-    id = keys.add(tx, _digest(secret), kind, subject, roles, by.identity, expires_at)
+    id = keys.add(tx, digest(secret), kind, subject, roles, by.identity, expires_at)
     customer = subject if kind == "customer" else None
     guard.record(tx, by, "key.issued", customer, key=id, holder=f"{kind}:{subject}", roles=roles)
     return id
@@ -74,7 +74,7 @@ def issue(
 @transactional
 def install_first_admin(tx: Transaction, secret: str) -> None:
     """Make `secret` an admin's key. One that was installed before stays as it is, revoked or not."""
-    if keys.by_digest(tx, _digest(secret)) is None:
+    if keys.by_digest(tx, digest(secret)) is None:
         _add(tx, job("setup"), secret, "staff", "admin", ["admin"], None)
 
 

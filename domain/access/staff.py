@@ -29,3 +29,17 @@ def audit_trail(db: Reader, caller: Caller, customer: str | None, window: Window
     guard.require(db, caller, policy.ADMINISTER)
     guard.record(db, caller, "audit.read", customer)
     return audit.listed(db, customer, window)
+
+
+@reading
+def my_customers(db: Reader, caller: Caller, limit: int, after: str = "") -> list[str]:
+    guard.require(db, caller, policy.READ_ACROSS)
+    return assignments.customers_of(db, caller.subject, limit, after)
+
+
+@reading
+def assigned(
+    db: Reader, caller: Caller, limit: int, staff: str | None = None, after: tuple[str, str] = ("", "")
+) -> list[tuple[str, str]]:
+    guard.require(db, caller, policy.ADMINISTER)
+    return assignments.listed(db, staff, after, limit)

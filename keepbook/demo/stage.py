@@ -24,7 +24,8 @@ class Stage:
 
     def call(self, method: str, path: str, body: Any = None, key: str | None = None) -> Any:
         headers = {"Authorization": f"Bearer {key or self.application}"}
-        reply = self._http.request(method, path, json=body, headers=headers)
+        sent: dict[str, Any] = {"content": body} if isinstance(body, bytes) else {"json": body}
+        reply = self._http.request(method, path, headers=headers, **sent)
         if reply.is_error:
             raise click.ClickException(f"{method} {path}: {reply.json()['detail']}")
         return reply.json() if reply.content else None

@@ -27,3 +27,11 @@ def customers_of(db: Reader, staff: str, limit: int, after: str = "") -> list[st
     customer = assignments.c.customer_ref
     query = sa.select(customer).where(assignments.c.staff == staff, customer > after).order_by(customer).limit(limit)
     return list(db.execute(query).scalars())
+
+
+def listed(db: Reader, staff: str | None, after: tuple[str, str], limit: int) -> list[tuple[str, str]]:
+    """Pairs of staff and customer, in order."""
+    pair = assignments.c.staff, assignments.c.customer_ref
+    later = (pair[0] > after[0]) | ((pair[0] == after[0]) & (pair[1] > after[1]))
+    query = sa.select(*pair).where(later, sa.true() if staff is None else pair[0] == staff)
+    return [(staff, customer) for staff, customer in db.execute(query.order_by(*pair).limit(limit))]

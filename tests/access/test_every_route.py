@@ -16,6 +16,7 @@ def test_every_route_is_listed(app):
     routes = {
         f"{method} {re.sub(r'<[^>]*:', '<', rule.rule)}"
         for rule in app.url_map.iter_rules()
+        if not rule.endpoint.startswith("console.")  # tests/console holds its pages to the same tables.
         for method in rule.methods - {"HEAD", "OPTIONS"}
     }
     assert routes == {case.route for case in CASES} | PUBLIC

@@ -1,5 +1,5 @@
 from domain.vocabulary.current import DEFAULT
-from tests.access.matrix import READERS, WRITERS, Case, any_
+from tests.access.matrix import EVERYONE, READERS, WRITERS, Case, any_
 from tests.support.api import unique
 
 V1 = "/api/v1"
@@ -41,6 +41,7 @@ CASES = [
     Case(f"DELETE {V1}/keys/<key>", ADMINS | {"application"}, issued("customer"), "customer"),
     Case(f"PUT {V1}/staff/<staff_id>/customers/<customer>", ADMINS, lambda w: (f"/staff/{unique()}{w.C}", None)),
     Case(f"DELETE {V1}/staff/<staff_id>/customers/<customer>", ADMINS, lambda w: (f"/staff/{unique()}{w.C}", None)),
+    Case(f"POST {V1}/console/links", EVERYONE, lambda w: ("/console/links", None)),
     Case(f"GET {V1}/audit", ADMINS, lambda w: ("/audit", None)),
     Case(f"POST {C}/messages", WRITERS, messages("advisory"), "advisory"),
     Case(f"POST {C}/messages", WRITERS, into_advisory, "no channel named"),
