@@ -17,7 +17,8 @@ _PASSWORD = (
 )
 _DOCUMENT = (
     r"(?:身份[证證]|[证證]件[号號]|[护護]照|[卡账賬帐][号號]|[银銀]行卡|社保[号號]|[驾駕]照|[驾駕][驶駛][证證]|通行[证證]"
-    r"|(?<![a-z])(?:passport|ssn|social security|national insurance|(?:id|identity|card|account|ni|tax) (?:number|no|card)"
+    r"|(?<![a-z])(?:passport|ssn|social security|national insurance"
+    r"|(?:id|identity|card|account|ni|tax) (?:number|no|card)"
     r"|licen[cs]e|(?:my|national|tax) id|iban)(?![a-z]))"
 )
 _HAN_DIGIT = "[零〇一幺二两三四五六七八九壹贰叁肆伍陆柒捌玖]"

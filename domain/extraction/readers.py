@@ -48,6 +48,8 @@ def _denied(entry: Entry, text: str) -> bool:
 
 
 def _answers(context: Context, clause: Clause, *known: re.Pattern[str]) -> bool:
+    if has("excess", clause.text):
+        return False
     return context.asked and surplus(clause.digits, *known, FIGURE, pattern("correction"), pattern("bound")) <= 1
 
 
@@ -109,7 +111,7 @@ def choice(context: Context, clause: Clause) -> Iterator[Reading]:
         counts = (signalled and extra <= 3) or (context.asked and extra <= 2) or (alone and not extra)
     if not counts or (extra and clause.subject != "self" and not (context.asked or has_han(rest) or verdicts)):
         return
-    if not has("self", rest) and grammar.names_something(without(clause.text[: word.start()], *known)):
+    if not (signalled and has("self", rest)) and grammar.names_something(without(clause.text[: word.start()], *known)):
         return
     if any(verdict.stance == "avoid" for verdict in verdicts):
         if name in entry.opposites:
@@ -182,7 +184,7 @@ def count(context: Context, clause: Clause) -> Iterator[Reading]:
         if not numbers:
             continue
         alone = not surplus(text, nouns, FIGURE) and (clause.subject == "self" or context.asked or numbers[0][1])
-        if alone or has("having", text[: numbers[0].start()]):
+        if (alone and not has("wanting", text)) or has("having", text[: numbers[0].start()]):
             yield Reading(sum(int(number[1] or 1) for number in numbers))
         return
     figures = re.findall(r"\d+", text)

@@ -60,6 +60,14 @@ def _governing(found: list[Verdict], thing: re.Match[str], things_first: bool) -
     return next(iter(after + before[::-1] if things_first else before[::-1] + after), None)
 
 
+def _someone_else(opening: str) -> bool:
+    """Whether the words before a verb give it a subject other than the speaker: "Retirees prefer", 我徒弟喜欢."""
+    rest = grammar.without(opening, pattern("link"), pattern("negation"))
+    if rest.isascii():
+        return not grammar.has("self", rest) and grammar.surplus(rest) > 0
+    return grammar.names_something(rest.rpartition("我")[2])
+
+
 def read(vocabulary: Vocabulary, entry: Entry, text: str, in_context: bool) -> Iterator[tuple[str, str, bool]]:
     """Each part that the clause takes a stance on, the stance, and whether it is plainly put."""
     things, found = list(_things(vocabulary, entry, text)), verdicts(text)
@@ -75,9 +83,10 @@ def read(vocabulary: Vocabulary, entry: Entry, text: str, in_context: bool) -> I
             continue
         between = text[min(verdict.end, thing.end()) : max(verdict.start, thing.start())]
         opening = grammar.without(text[: verdict.start], *known)
-        if not grammar.has("self", opening) and grammar.names_something(opening):
+        if _someone_else(opening):
             continue
         if verdict.end <= thing.start() and grammar.negations(between):
             continue
-        if verdict.stance and grammar.surplus(between, *known, pattern("negation"), pattern("link")) <= 1:
+        slack = 0.5 if pattern("deal").fullmatch(text, verdict.start, verdict.end) else 1  # "Don't want to sell gold".
+        if verdict.stance and grammar.surplus(between, *known, pattern("negation"), pattern("link")) <= slack:
             yield part, verdict.stance, verdict.plain
