@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from domain.extraction import grammar
 from domain.extraction.grammar import pattern
 from domain.vocabulary.model import Entry, Vocabulary
+
+MAX_THINGS = 16  # In one clause. Each is checked against the whole clause.
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def _someone_else(opening: str) -> bool:
 
 def read(vocabulary: Vocabulary, entry: Entry, text: str, in_context: bool) -> Iterator[tuple[str, str, bool]]:
     """Each part that the clause takes a stance on, the stance, and whether it is plainly put."""
-    things, found = list(_things(vocabulary, entry, text)), verdicts(text)
+    things, found = list(islice(_things(vocabulary, entry, text), MAX_THINGS)), verdicts(text)
     known = (vocabulary.any_part, entry.patterns.signals, pattern("deal"))
     for thing in things:
         part = next((name for name, words in entry.patterns.named.items() if words.fullmatch(thing[0])), None)
