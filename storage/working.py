@@ -22,8 +22,12 @@ def touch(customer_id: int, conversation: str, new: Mapping[str, bytes] | None =
     key, index = _key(customer_id, conversation), _index(customer_id)
     with connection() as client, client.pipeline() as pipe:
         if new:
-            pipe.hset(key, mapping=dict(new.items())).sadd(index, key)
-        *_, stored = pipe.expire(key, IDLE_SECONDS).expire(index, IDLE_SECONDS).hgetall(key).execute()
+            pipe.hset(key, mapping=dict(new.items()))
+            pipe.sadd(index, key)
+        pipe.expire(key, IDLE_SECONDS)
+        pipe.expire(index, IDLE_SECONDS)
+        pipe.hgetall(key)
+        stored = pipe.execute()[-1]
     return {id.decode(): item for id, item in stored.items()}
 
 

@@ -62,7 +62,7 @@ def _open_for_review(tx: Transaction, caller: Caller, id: int) -> Case:
 
 
 @transactional
-def approve(tx: Transaction, caller: Caller, id: int, **rewritten: str) -> receipts.Ids:
+def approve(tx: Transaction, /, caller: Caller, id: int, **rewritten: str) -> receipts.Ids:
     """Share a case as free of customer data. `rewritten` replaces the texts that were not."""
     case = _open_for_review(tx, caller, id)
 

@@ -8,6 +8,7 @@ from domain.text import has_han
 
 # Characters: a passage ends at the first break past the lower figure. The upper one fits the embedder's window.
 CHINESE, OTHER = (120, 240), (300, 600)
+BLOCK = 3000
 LONGEST_HEADING = 200
 SEPARATOR = " / "
 
@@ -63,6 +64,17 @@ def _sections(content: str) -> Iterator[Piece]:
     yield last if last.text else Piece("", last.heading)
 
 
+def _blocks(text: str) -> Iterator[str]:
+    """The splitter's time grows with the square of a run without breaks, so it gets a long text in parts."""
+    start = 0
+    while (end := start + BLOCK) < len(text):
+        breaks = (text.rfind(mark, start + BLOCK // 2, end) + 1 for mark in ("\n\n", "\n", "。", ". ", " "))
+        end = next(filter(None, breaks), end)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
 def split(content: str) -> list[Piece]:
     from semantic_text_splitter import TextSplitter
 
@@ -70,7 +82,8 @@ def split(content: str) -> list[Piece]:
     return [
         Piece(section.heading, text)
         for section in _sections(content)
-        for text in splitters[has_han(section.text)].chunks(section.text)
+        for block in _blocks(section.text)
+        for text in splitters[has_han(block)].chunks(block)
     ]
 
 

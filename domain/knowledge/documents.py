@@ -91,7 +91,7 @@ def add(tx: Transaction, caller: Caller, draft: Draft) -> receipts.Ids:
 
 
 @transactional
-def update(tx: Transaction, caller: Caller, id: int, **changes: str) -> receipts.Ids:
+def update(tx: Transaction, /, caller: Caller, id: int, **changes: str) -> receipts.Ids:
     _open_for_write(tx, caller)
     old = _existing(tx, id)
     draft = replace(_draft_of(old), **changes)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from domain.access import callers, guard, policy
 from domain.access.callers import Caller
 from domain.errors import WrongState
+from domain.mail import notifications
 from domain.risk import rules
 from domain.risk.rules import Finding
 from domain.webhooks.announcing import announce
@@ -69,6 +70,7 @@ def _apply(tx: Transaction, token: str, page: Mapping[int, str]) -> Counter[str]
         alert = standing[id][finding.cause]
         guard.record(tx, callers.job(NAME, page[id]), "alert.raised", page[id], alert=alert)
         announce(tx, "alert.raised", id, alert=alert, rule=finding.rule, severity=finding.severity)
+        notifications.risk_alert(tx, id, alert)
     return Counter(raised=len(new), cleared=len(ended))
 
 
@@ -81,7 +83,7 @@ def _pages(start: int) -> Iterator[dict[int, str]]:
 
 
 @transactional
-def _record(tx: Transaction, caller: Caller, **row: object) -> Scan:
+def _record(tx: Transaction, /, caller: Caller, **row: object) -> Scan:
     scan = risk.add_scan(tx, started_by=caller.identity, finished_at=clock.now(), **row)
     guard.record(tx, caller, "risk.scanned", scan=scan.id, scanned=scan.scanned, raised=scan.raised)
     return scan

@@ -121,6 +121,14 @@ def test_questions_and_headings_stay_with_their_text(content, pieces):
     assert [(piece.heading, piece.text) for piece in split(content)] == pieces
 
 
+@pytest.mark.parametrize("unit", ["x", "赎回", "赎回到账。", "Some words. "])
+def test_a_long_text_loses_no_character(unit):
+    content = unit * (20_000 // len(unit))
+    pieces = [piece.text for piece in split(content)]
+    assert "".join(pieces).replace(" ", "") == content.replace(" ", "")
+    assert max(map(len, pieces)) <= 600
+
+
 def test_a_pdf_is_read_and_the_same_name_updates_it(api, library):
     first = upload(api, "branch_guide.pdf", pdf("Welcome.", HOURS))
     assert HOURS in library.answers("When are branches open?")[0]

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -140,6 +141,17 @@ def test_a_closed_alert_comes_back_only_after_its_cause_has_ended_and_returned(d
     desk.scan()
     desk.buy()
     assert [alert["status"] for alert in desk.scan()] == ["open", "closed"]
+
+
+def test_a_new_alert_sets_off_one_webhook(api, desk, receiver):
+    desk.scan()
+    api.admin.post("/webhooks", {"url": receiver.url, "topics": ["alert.raised"]})
+    desk.buy()
+    desk.scan()
+    [alert] = desk.scan()
+    ledger.drain()
+    [(_, _, body)] = receiver.requests
+    assert (json.loads(body)["type"], alert["rule"].encode() in body) == ("alert.raised", True)
 
 
 def test_while_a_scan_holds_the_lease_the_api_answers_409_and_beat_skips(desk):
