@@ -5,8 +5,10 @@ import json
 import os
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from fastembed import SparseTextEmbedding
@@ -18,6 +20,8 @@ from spacy.lang.en import STOP_WORDS
 from storage.models.embedder import embedder
 
 HOME = Path(os.environ["MEM0_DIR"])
+
+_known_lemmas = cache(lemmatize_for_bm25)
 
 
 class Embedder:
@@ -74,14 +78,17 @@ class Runner:
         )
         memory.embedding_model = Embedder({} if timed else self.known)
         memory.vector_store._bm25_encoder = self.bm25
+        # Left to the first search, two of Mem0's threads would race to create this table.
+        memory.entity_store.list(filters={"user_id": customer})
         return memory
 
     def load(self, customer: str, bodies: list[Any], timed: bool, hnsw: bool) -> float:
         memory = self.memories[customer] = self._open(customer, timed, hnsw)
         started = time.perf_counter()
-        for message in (message for body in bodies for message in body["messages"]):
-            said = {name: message[name] for name in ("role", "name", "content") if name in message}
-            memory.add([said], user_id=customer, metadata={"message": message["id"]}, infer=False)
+        with patch("mem0.memory.main.lemmatize_for_bm25", lemmatize_for_bm25 if timed else _known_lemmas):
+            for message in (message for body in bodies for message in body["messages"]):
+                said = {name: message[name] for name in ("role", "name", "content") if name in message}
+                memory.add([said], user_id=customer, metadata={"message": message["id"]}, infer=False)
         return time.perf_counter() - started
 
     def search(self, customer: str, queries: list[str]) -> list[dict[str, Any]]:

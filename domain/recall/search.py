@@ -1,6 +1,7 @@
 """Recall: a customer's memories and messages for a query."""
 
 import hashlib
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -21,6 +22,7 @@ from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, reading
 from storage.ledger.memories import Memory
 from storage.models.embedder import Vector, embedder, lexicon
+from storage.process import per_process
 from storage.settings import settings
 from storage.vectors import MEMORIES
 
@@ -89,11 +91,15 @@ def search(db: Reader, customer: Customer, active: list[Memory], query: str, lim
     now = clock.now()
     vector = _embed(query, degraded) if asked else None
     read = read_query(query, now.astimezone(settings().timezone).date(), vector, None if vector is None else lexicon())
-    # Only ids that the ledger holds as active are looked up in these, so a stale vector finds nothing.
-    similarities = _similar(customer, active, vector, degraded)
+    projected = any(memory.key.startswith(PROJECTED) for memory in active)
+    # Milvus takes as long as the rest of the search, so it works meanwhile.
+    nearest = (
+        _waiters().submit(MEMORIES.search, customer.id, vector, MAX_LIMIT) if vector is not None and projected else None
+    )
     fits = memory_ranking.matches(db, customer, active, read) if asked and len(active) > 1 else {}
-    chosen = memory_ranking.choose(active, fits, similarities, limit, now)
     messages = _messages(db, customer, read, limit) if asked and settings().message_search else []
+    # Only ids that the ledger holds as active are looked up among the similar, so a stale vector finds nothing.
+    chosen = memory_ranking.choose(active, fits, _similar(nearest, degraded), limit, now)
     return Recall([memory_hit(memory, score) for memory, score in chosen], messages, degraded)
 
 
@@ -111,11 +117,14 @@ def _embed(query: str, degraded: list[str]) -> Vector | None:
     return vector
 
 
-def _similar(customer: Customer, active: list[Memory], vector: Vector | None, degraded: list[str]) -> dict[int, float]:
-    if vector is None or not any(memory.key.startswith(PROJECTED) for memory in active):
-        return {}
+@per_process
+def _waiters() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(64)  # More than a server has threads, so that no search queues behind another.
+
+
+def _similar(nearest: Future[dict[int, float]] | None, degraded: list[str]) -> dict[int, float]:
     try:
-        return MEMORIES.search(customer.id, vector, MAX_LIMIT)
+        return nearest.result() if nearest else {}
     except Failure:
         degraded.append("milvus")
         return {}
