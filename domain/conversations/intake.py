@@ -53,7 +53,8 @@ def post(
         guard.require(tx, caller, policy.WRITE, customer)
 
     def work(receipt: str) -> receipts.Ids:
-        if not (stored := append(tx, owner, conversation, messages, receipt)):
+        stored = append(tx, owner, conversation, messages, receipt)
+        if owner.reset_revision and not stored:
             conversations.remove_if_empty(tx, conversation.id)  # A refused import leaves not even its ids.
         return {"stored": len(stored)}
 

@@ -1,5 +1,6 @@
 """All that is held on a customer, as JSON, and the way back in."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -49,13 +50,11 @@ def export(tx: Transaction, caller: Caller, customer: str) -> dict[str, Any]:
     }
 
 
-def _holds(present: Tables, tables: Tables) -> bool:
-    def marks(of: Tables) -> set[object]:
-        return {
-            (name, str(row.get("ref") or row.get("key"))) for name, rows in of.items() for row in rows if "id" in row
-        }
-
-    return marks(tables) <= marks(present)
+def _marks(tables: Tables) -> Counter[str]:
+    """What tells rows apart whatever their ids: the time that each was made."""
+    return Counter(
+        f"{name} {row['created_at']}" for name, rows in tables.items() for row in rows if "created_at" in row
+    )
 
 
 @transactional
@@ -68,7 +67,7 @@ def restore(tx: Transaction, customer: str, exported_at: datetime, tables: Table
         raise WrongState("forgotten", "This customer asked to forget something after this export was made.")
     count = sum(map(len, tables.values()))
     if present := _tables(tx, owner.id):
-        if _holds(present, tables):
+        if _marks(tables) <= _marks(present):
             return Restored(count, None)
         raise WrongState("customer_exists", "This customer already has other data. An export is never merged.")
     owner = customers.reset(tx, owner.id)

@@ -63,6 +63,7 @@ def test_every_way_in_is_exported_and_taken_back(api, customer, request, load):
     document = export(api, customer)
     result = load(document, "--customer", copy)
     assert result.returncode == 0, result.stderr
+    assert load(document, "--customer", copy).stdout.startswith("0 rows imported")
     again = export(api, copy)
     for found in (document, again):
         assert [way for way, word in words.items() if word not in json.dumps(found).lower()] == []
