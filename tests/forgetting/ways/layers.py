@@ -7,7 +7,7 @@ def working_item(api, customer, word):
 
 
 def exact_fact(api, customer, word):
-    api.put(f"/facts/customer/{customer}/{word}", {"value": {"pet": word}})
+    api.put(f"/facts/customer/{customer}/pets", {"value": {word: word}})
 
 
 def shared_case(api, customer, word):
