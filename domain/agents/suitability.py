@@ -9,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from domain.business.rules import RISK_LEVELS, highest_risk
 from domain.text import normalize
-from domain.vocabulary.model import any_of
+from domain.vocabulary.model import Vocabulary, any_of
 from storage.ledger.business import Product
 
 RISK, HORIZON, LIQUIDITY = "preference:risk_level", "preference:horizon", "preference:liquidity"
@@ -23,6 +23,14 @@ class Wishes:
     values: Mapping[str, Any]  # By memory key.
     cash_needed_on: date | None
     held: Collection[str]
+    question: str  # Normalized.
+    asked_about: Collection[str]  # The classes and sectors that it names, as memory keys.
+
+    def interest_in(self, product: Product) -> int:
+        """2 when the question names the product, 1 when it names its kind."""
+        if any(normalize(name) in self.question for name in (product.code, product.name)):
+            return 2
+        return int(any(tag in self.asked_about for tag in tags(product)))
 
     def stances(self, product: Product) -> dict[str, Any]:
         return {key: self.values[key] for key in tags(product) if key in self.values}
@@ -31,6 +39,12 @@ class Wishes:
 def tags(product: Product) -> list[str]:
     sector = [f"preference:sector:{product.sector}"] if product.sector else []
     return [f"preference:product:{product.product_class}", *sector]
+
+
+def words_for(vocabulary: Vocabulary, key: str) -> list[str]:
+    """What people call the class or sector of a key."""
+    entry = vocabulary.entries.get(key)
+    return entry.parts.get(key.rpartition(":")[2], []) if entry else []
 
 
 def _locked_too_long(product: Product, wishes: Wishes, today: date) -> bool:
@@ -42,14 +56,15 @@ def _locked_too_long(product: Product, wishes: Wishes, today: date) -> bool:
 
 
 def allowed(products: Iterable[Product], investor_type: str, wishes: Wishes, today: date) -> list[Product]:
-    """Best first: what they like, can reach if they must, do not hold yet, and is nearest to the risk they want."""
+    """Best first: what they ask about, like, can reach if they must, and do not hold, nearest to the risk they want."""
     ceiling = highest_risk(investor_type)
     wanted = RISK_LEVELS.index(min(WANTED_RISK.get(wishes.values.get(RISK, ""), ceiling), ceiling))
 
-    def order(product: Product) -> tuple[int, bool, bool, int, str]:
+    def order(product: Product) -> tuple[int, int, bool, bool, int, str]:
         locked = wishes.values.get(LIQUIDITY) == "high" and product.lockup_months > 0
         distance = abs(RISK_LEVELS.index(product.risk_level) - wanted)
-        return -len(wishes.stances(product)), locked, product.code in wishes.held, distance, product.code
+        liking = len(wishes.stances(product))
+        return -wishes.interest_in(product), -liking, locked, product.code in wishes.held, distance, product.code
 
     within = (p for p in products if p.risk_level <= ceiling and "avoid" not in wishes.stances(p).values())
     return sorted((p for p in within if not _locked_too_long(p, wishes, today)), key=order)

@@ -73,6 +73,15 @@ def test_memories_and_holdings_exclude_and_order(api, customer):
     assert recommended(ask(api, "advisor", "Any ideas?", customer)) == ["GD3", "MM1"]
 
 
+@pytest.mark.parametrize(
+    ("question", "first"),
+    [("有货币基金吗？", "MM1"), ("Is Steady Income any good?", "BD2"), ("Anything but bonds?", "EQ3")],
+)
+def test_what_the_question_names_comes_first(api, customer, question, first):
+    assess(api, customer)
+    assert recommended(ask(api, "advisor", question, customer))[0] == first
+
+
 def test_what_was_just_said_counts_for_the_rest_of_the_conversation(api, customer):
     assess(api, customer)
     own = api.session("customer", customer)

@@ -1,5 +1,6 @@
 """Recommends products from the customer's profile, their graph and the catalogue."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import date
@@ -9,11 +10,13 @@ from domain.access import guard, policy
 from domain.agents import suitability
 from domain.agents.declaring import Agent, Answer, Note, Result, Scope, Tool
 from domain.agents.suitability import Wishes
-from domain.agents.tools import EXACT_FACTS, GO_WITHOUT, PAST_CASES, RECALL
+from domain.agents.tools import EXACT_FACTS, GO_WITHOUT, PAST_CASES, QUERY_CHARACTERS, RECALL
 from domain.extraction import rules
 from domain.extraction.claims import Turn
 from domain.projection import graph
+from domain.text import normalize
 from domain.vocabulary.current import vocabulary as current_vocabulary
+from domain.vocabulary.model import Vocabulary, any_of
 from storage import clock
 from storage.ledger import business, memories
 from storage.ledger.business import Product
@@ -27,6 +30,10 @@ Name no other product and nothing that the customer avoids, not even to warn aga
 
 MOST = 5
 WISH = "wish"
+# "Anything but stocks?" names stocks without asking for them.
+_RULES_OUT = re.compile(
+    r"除了|以外|之外|不要|不想|不碰|别推|n't\b|\b(?:but|except|besides|than|not?|without|instead)\b"
+)
 
 
 @reading
@@ -49,14 +56,18 @@ def _catalogue(db: Reader) -> Iterator[Product]:
         cursor = page.next
 
 
-def _wishes(scope: Scope, remembered: list[Memory]) -> Wishes:
+def _wishes(scope: Scope, vocabulary: Vocabulary, remembered: list[Memory]) -> Wishes:
     """The conversation's word is newer than memory's, but cannot lift an `avoid`: only the memory's change does."""
     said = {note.content: note.entities for note in (*reversed(scope.notes), *scope.results["listen"].notes)}
     stored = {memory.key: {"value": memory.value, **memory.details} for memory in remembered}
     known = stored | said | {key: wish for key, wish in stored.items() if wish["value"] == "avoid"}
     dates = [date.fromisoformat(due) for of in (stored, said) if (due := of.get(suitability.CASH_NEED, {}).get("date"))]
     held = {edge["target"] for edge in scope.results["connections"].data if edge["type"] == "HOLDS"}
-    return Wishes({key: wish.get("value") for key, wish in known.items()}, min(dates, default=None), held)
+    clauses = re.split(r"[,;.?!。]\s|[,;?!。]", normalize(scope.input[:QUERY_CHARACTERS]))
+    question = "\n".join(clause for clause in clauses if not _RULES_OUT.search(clause))
+    named = {key for key in vocabulary.entries if any_of(suitability.words_for(vocabulary, key)).search(question)}
+    values = {key: wish.get("value") for key, wish in known.items()}
+    return Wishes(values, min(dates, default=None), held, question, named)
 
 
 @reading
@@ -69,7 +80,10 @@ def recommend(db: Reader, scope: Scope, _: object) -> Result:
     if assessment.expired:
         return Result({"refusal": "assessment_expired", "products": []}, [assessed])
     remembered = [m for m in memories.active(db, customer.id) if m.key.startswith(("preference:", "constraint:"))]
-    wishes, today = _wishes(scope, remembered), clock.now().astimezone(settings().timezone).date()
+    wishes, today = (
+        _wishes(scope, current_vocabulary(db), remembered),
+        clock.now().astimezone(settings().timezone).date(),
+    )
     chosen = suitability.allowed(_catalogue(db), assessment.investor_type, wishes, today)[:MOST]
     listed = [{**asdict(p), "liked": bool(wishes.stances(p)), "held": p.code in wishes.held} for p in chosen]
     avoided = sorted(key for key, value in wishes.values.items() if value == "avoid")
@@ -130,10 +144,8 @@ def plain(scope: Scope) -> Answer:
 @reading
 def review(db: Reader, scope: Scope, text: str) -> str | None:
     found = scope.results["recommend"].data
-    entries = current_vocabulary(db).entries
-    avoided = [
-        w for key in found["avoided"] if key in entries for w in entries[key].parts.get(key.rpartition(":")[2], [])
-    ]
+    vocabulary = current_vocabulary(db)
+    avoided = [word for key in found["avoided"] for word in suitability.words_for(vocabulary, key)]
     offered = {product["code"] for product in found["products"]}
     return (
         "UNSUITABLE_ANSWER" if suitability.names_anything_else(text, offered, list(_catalogue(db)), avoided) else None

@@ -1,5 +1,6 @@
 """The support agent cites an article and hands over; the advisor recommends within a customer's limits."""
 
+from keepbook.demo.scenes import business
 from keepbook.demo.stage import Stage
 from keepbook.output import out
 
@@ -11,10 +12,8 @@ ARTICLE = {
     "content": "Redemptions from a fund reach your account within three working days.",
 }
 PRODUCTS = {
-    "DEMO-CASH": {"name": "Demo Daily Cash", "class": "money_fund", "risk_level": "R1"},
-    "DEMO-INCOME": {"name": "Demo Steady Income", "class": "bond", "risk_level": "R2", "lockup_months": 6},
-    "DEMO-SHARES": {"name": "Demo Blue Chip", "class": "equity", "risk_level": "R3"},
-    "DEMO-GROWTH": {"name": "Demo High Yield", "class": "bond", "risk_level": "R5"},
+    **business.PRODUCTS,
+    "DEMO-SHARES": {"name": "Demo blue-chip fund", "class": "equity", "risk_level": "R3"},
 }
 
 
@@ -35,7 +34,7 @@ def play(stage: Stage) -> None:
         _ask(stage, "support", question, key=visitor)
     stage.call("DELETE", f"/knowledge/{article['id']}", key=stage.admin)  # No real customer is to be told this.
 
-    stage.heading("The advisor keeps to the customer's level (C3 of 5) and to what they avoid")
+    stage.heading("The advisor keeps to the customer's level (C3 of 5), and leaves out what they avoid")
     for code, product in PRODUCTS.items():
         stage.call("PUT", f"/products/{code}", product, stage.admin)
     customer = stage.customer("advised")
