@@ -54,6 +54,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     small, large = bench.size(600, 30), bench.size(6000, 60)
     questions = dict.fromkeys(line["question"] for line in datasets.read(bench.data, "locomo.questions"))
     queries = list(questions)[: WARM_UP + bench.size(200, 3)]
+    bench.load("warm", datasets.history(bench.data, 20))  # As Mem0 has loaded its models by now.
     yield _indexing(bench, "small", datasets.history(bench.data, small))
     yield from _latency(bench, "small", small, queries)
     history = datasets.history(bench.data, large)

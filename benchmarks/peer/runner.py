@@ -17,11 +17,18 @@ from mem0.utils.lemmatization import lemmatize_for_bm25
 from qdrant_client import QdrantClient
 from spacy.lang.en import STOP_WORDS
 
-from storage.models.embedder import embedder
+from storage.models.local import LocalEmbedder
+from storage.settings import settings
 
 HOME = Path(os.environ["MEM0_DIR"])
 
 _known_lemmas = cache(lemmatize_for_bm25)
+
+
+@cache
+def embedder() -> LocalEmbedder:
+    """Mem0 embeds one text at a time and does nothing meanwhile, so it is quickest with every core on that text."""
+    return LocalEmbedder(settings().embedding_model, threads_a_batch=0)
 
 
 class Embedder:

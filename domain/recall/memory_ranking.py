@@ -70,7 +70,7 @@ def _refreshed(db: Reader, old: _Index, revision: int, active: Sequence[Memory],
 
 
 def _corpus(db: Reader, customer: Customer, active: Sequence[Memory], query: Query) -> Corpus:
-    size = 0 if query.vector is None else len(query.vector)
+    size = query.vector_size
     key = customer.id, customer.ref, size
     with _lock:
         index = _cache().get(key) or _Index(Corpus(), {}, set(), 0)

@@ -1,7 +1,7 @@
 """What ranking reads in a query."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -21,9 +21,20 @@ class Query:
     terms: Terms
     periods: list[Period]
     asks_when: bool
-    vector: Vector | None
+    embedding: Callable[[], Vector | None]  # Waits for the embedder, so it is best left until last.
     lexicon: Lexicon | None
     speakers: Sequence[str] = ()  # In the order in which the query names them.
+
+    @property
+    def vector(self) -> Vector | None:
+        return self.embedding()
+
+    @property
+    def vector_size(self) -> int:
+        """0 with the embedder down."""
+        if self.lexicon is not None:
+            return self.lexicon.size
+        return 0 if self.vector is None else len(self.vector)
 
 
 def _mention(name: str) -> re.Pattern[str]:
@@ -33,7 +44,7 @@ def _mention(name: str) -> re.Pattern[str]:
 def read_query(text: str, today: date, vector: Vector | None, lexicon: Lexicon | None) -> Query:
     plain = normalize(text)
     periods, asks_when = find_periods(plain, today), bool(_ASKS_WHEN.search(plain))
-    return Query(plain, terms(plain, lexicon), periods, asks_when, vector, lexicon)
+    return Query(plain, terms(plain, lexicon), periods, asks_when, lambda: vector, lexicon)
 
 
 def among(query: Query, names: Iterable[str | None]) -> Query:

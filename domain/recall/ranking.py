@@ -27,22 +27,22 @@ SHORT_QUERY = 6  # Chinese characters. In a longer query, their pairs say it bet
 LONG_HISTORY = 300
 
 
-def _first_pass(corpus: Corpus, query: Query, trust: float) -> dict[str, Scores]:
+def _by_words(corpus: Corpus, query: Query) -> dict[str, Scores]:
     words, characters = (
         corpus.postings.rarest(of_kind(query.terms, kind), signals.MOST_TERMS) for kind in (Kind.WORD, Kind.CHARACTER)
     )
-    own = {
+    return {
         "words": signals.keywords(corpus, words),
         "characters": signals.keywords(corpus, characters) * min(SHORT_QUERY / max(len(characters), 1), 1),
-        "meaning": signals.meaning(corpus, query),
-    }
-    lengths = np.log1p(corpus.postings.lengths)
-    return own | {
         "kindred": signals.kindred_words(corpus, query),
         "words_around": signals.keywords_around(corpus, words),
-        "meaning_around": trust * np.sum([signals.passed(corpus, own["meaning"], turns) for turns in signals.REACH], 0),
-        "answer": signals.answers(corpus, 3 * own["words"] + 1.5 * own["characters"] + 0.5 * own["meaning"]),
         "words_in_conversation": signals.keywords_in_conversation(corpus, words),
+    }
+
+
+def _by_circumstance(corpus: Corpus, query: Query, trust: float) -> dict[str, Scores]:
+    lengths = np.log1p(corpus.postings.lengths)
+    return {
         "named": signals.spoken_by(corpus, query.speakers),
         "named_first": signals.spoken_by(corpus, query.speakers[:1]),
         "period": signals.dates(corpus, query),
@@ -51,6 +51,16 @@ def _first_pass(corpus: Corpus, query: Query, trust: float) -> dict[str, Scores]
         "length": trust * (lengths - lengths.mean()),
         "question": corpus.traits[Trait.ENDS_ASKING],
         "first_person": trust * corpus.traits[Trait.FIRST_PERSON],
+    }
+
+
+def _first_pass(corpus: Corpus, query: Query, trust: float) -> dict[str, Scores]:
+    found = _by_words(corpus, query) | _by_circumstance(corpus, query, trust)
+    meaning = signals.meaning(corpus, query)
+    return found | {
+        "meaning": meaning,
+        "meaning_around": trust * reduce(np.add, (signals.passed(corpus, meaning, turns) for turns in signals.REACH)),
+        "answer": signals.answers(corpus, 3 * found["words"] + 1.5 * found["characters"] + 0.5 * meaning),
     }
 
 

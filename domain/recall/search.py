@@ -2,7 +2,8 @@
 
 import hashlib
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -15,13 +16,13 @@ from domain.projection.vectors import PROJECTED
 from domain.recall import memory_ranking, ranking, superseded
 from domain.recall.corpus import corpus_of
 from domain.recall.query import Query, read_query
-from storage import cache, clock
+from storage import cache, clock, metrics
 from storage.errors import Failure
 from storage.ledger import memories
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, reading
 from storage.ledger.memories import Memory
-from storage.models.embedder import Vector, embedder, lexicon
+from storage.models.embedder import Lexicon, Vector, embedder, lexicon
 from storage.process import per_process
 from storage.settings import settings
 from storage.vectors import MEMORIES
@@ -73,7 +74,9 @@ def recall(db: Reader, caller: Caller, customer: str, query: str = "", limit: in
     now = clock.now()
     today = now.astimezone(settings().timezone).date()  # "Last month" means something else tomorrow.
     digest = hashlib.sha256(orjson.dumps([customer, query, limit, today])).hexdigest()[:32]
-    if cached := cache.get_recall(owner.id, owner.revision, digest):
+    cached = cache.get_recall(owner.id, owner.revision, digest)
+    metrics.RECALL_CACHE.labels("hit" if cached else "miss").inc()
+    if cached:
         return cached
     active = memories.active(db, owner.id)
     found = search(db, owner, active, query, limit)
@@ -86,21 +89,24 @@ def recall(db: Reader, caller: Caller, customer: str, query: str = "", limit: in
 
 def search(db: Reader, customer: Customer, active: list[Memory], query: str, limit: int) -> Recall:
     """Rank the customer's messages and `active` memories. The caller has checked access."""
-    degraded: list[str] = []
-    asked = bool(query.strip() and customer.id)
     now = clock.now()
-    vector = _embed(query, degraded) if asked else None
-    read = read_query(query, now.astimezone(settings().timezone).date(), vector, None if vector is None else lexicon())
+    if not (query.strip() and customer.id):
+        return Recall([memory_hit(*pair) for pair in memory_ranking.choose(active, {}, {}, limit, now)], [], [])
+    # The embedder and Milvus each take as long as the rest of the search, so they work meanwhile.
+    embedding = _waiters().submit(_embed, query)
     projected = any(memory.key.startswith(PROJECTED) for memory in active)
-    # Milvus takes as long as the rest of the search, so it works meanwhile.
-    nearest = (
-        _waiters().submit(MEMORIES.search, customer.id, vector, MAX_LIMIT) if vector is not None and projected else None
-    )
-    fits = memory_ranking.matches(db, customer, active, read) if asked and len(active) > 1 else {}
-    messages = _messages(db, customer, read, limit) if asked and settings().message_search else []
+    nearest = _waiters().submit(_similar, customer, embedding) if projected else None
+    today = now.astimezone(settings().timezone).date()
+    read = replace(read_query(query, today, None, _lexicon()), embedding=embedding.result)
+    messages = _messages(db, customer, read, limit) if settings().message_search else []
+    fits = memory_ranking.matches(db, customer, active, read) if len(active) > 1 else {}
+    similarities = nearest.result() if nearest else {}
     # Only ids that the ledger holds as active are looked up among the similar, so a stale vector finds nothing.
-    chosen = memory_ranking.choose(active, fits, _similar(nearest, degraded), limit, now)
-    return Recall([memory_hit(memory, score) for memory, score in chosen], messages, degraded)
+    chosen = memory_ranking.choose(active, fits, similarities or {}, limit, now)
+    degraded = [part for part, answer in (("embedder", read.vector), ("milvus", similarities)) if answer is None]
+    for part in degraded:
+        metrics.DEGRADED.labels(part).inc()
+    return Recall([memory_hit(*pair) for pair in chosen], messages, degraded)
 
 
 def memory_hit(memory: Memory, score: float) -> MemoryHit:
@@ -108,30 +114,33 @@ def memory_hit(memory: Memory, score: float) -> MemoryHit:
     return MemoryHit(**shown, score=score)
 
 
-def _embed(query: str, degraded: list[str]) -> Vector | None:
-    try:
-        vector: Vector = embedder().embed([query])[0]
-    except Failure:
-        degraded.append("embedder")
-        return None
-    return vector
-
-
 @per_process
 def _waiters() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(64)  # More than a server has threads, so that no search queues behind another.
+    return ThreadPoolExecutor(128)  # Two for each of a server's threads, so that no search queues behind another.
 
 
-def _similar(nearest: Future[dict[int, float]] | None, degraded: list[str]) -> dict[int, float]:
-    try:
-        return nearest.result() if nearest else {}
-    except Failure:
-        degraded.append("milvus")
-        return {}
+def _lexicon() -> Lexicon | None:
+    with suppress(Failure):
+        return lexicon()
+    return None
+
+
+def _embed(query: str) -> Vector | None:
+    with suppress(Failure):
+        vector: Vector = embedder().embed([query])[0]
+        return vector
+    return None
+
+
+def _similar(customer: Customer, embedding: Future[Vector | None]) -> dict[int, float] | None:
+    """None when Milvus is down."""
+    with suppress(Failure):
+        return {} if (vector := embedding.result()) is None else MEMORIES.search(customer.id, vector, MAX_LIMIT)
+    return None
 
 
 def _messages(db: Reader, customer: Customer, query: Query, limit: int) -> list[MessageHit]:
-    corpus = corpus_of(db, customer, 0 if query.vector is None else len(query.vector))
+    corpus = corpus_of(db, customer, query.vector_size)
     if not len(corpus):
         return []
     parts = ranking.weigh(ranking.measure(corpus, query))

@@ -55,7 +55,7 @@ def _in_reach(corpus: Corpus, count: int, which: Positions, positions: Positions
 
 
 def keywords(corpus: Corpus, terms: Terms) -> Scores:
-    return share(corpus.postings.scores(terms))
+    return share(corpus.postings.scores(terms)) if len(terms) else np.zeros(len(corpus))
 
 
 def keywords_around(corpus: Corpus, words: Terms) -> Scores:

@@ -15,6 +15,8 @@ Vector = NDArray[np.float32]
 class Lexicon(Protocol):
     """A model's word pieces. Their vectors say which words are akin, at no cost of running the model."""
 
+    size: int
+
     def pieces(self, text: str) -> list[int]: ...
 
     def directions(self, pieces: NDArray[np.integer[Any]]) -> Vector:

@@ -57,7 +57,7 @@ class _WordPiece:
 
 
 class LocalEmbedder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, threads_a_batch: int = 1) -> None:
         import onnxruntime
 
         folder = folder_of(name)
@@ -65,7 +65,8 @@ class LocalEmbedder:
             raise Unavailable("embedder")
         options = onnxruntime.SessionOptions()
         # Threads that share one batch spin while they wait for each other, which on a busy machine halves the yield.
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads_a_batch
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
         self.name = name
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])

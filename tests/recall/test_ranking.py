@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -81,8 +80,20 @@ def test_a_note_is_matched_among_many(api, customer):
         body = {"key": f"note:{name}", "value": text, "confidence": 0.5 if name in notes else 1}
         accepted = api.post(f"{C(customer)}/memories", body)
     api.finish(accepted)
-    for query, name in (("peanut", "allergy"), ("金毛", "pet"), ("vehicle", "car")):
+    for query, name in (
+        ("peanut", "allergy"),
+        ("金毛", "pet"),
+        ("vehicle", "car"),
+        ("宠物", "pet"),
+        ("哪些食物不能吃", "allergy"),
+    ):
         assert f"note:{name}" in [memory["key"] for memory in api.recall(customer, query, limit=2)["memories"]]
+
+
+def test_a_query_of_many_pages_or_of_no_words_is_answered(api, customer):
+    api.say(customer, "🙂", "It is.", "黄金涨了")
+    assert first(api, customer, "黄金 in May, " * 2600)["content"] == "黄金涨了"
+    assert len(api.recall(customer, "?!")["messages"]) == 3
 
 
 def entry(id, conversation, minute, text, has_vector, searchable):
@@ -105,6 +116,6 @@ def test_a_corpus_that_followed_changes_scores_like_one_built_afresh(changes, te
     fresh = Corpus().updated(list({e.id: e for changed in changes for e in changed}.values()), 8)
     assert followed.rows.tolist() == fresh.rows.tolist()
     if len(fresh):
-        query = replace(read_query(text, clock.now().date(), None, None), vector=unit(np.ones(8, np.float32)))
+        query = read_query(text, clock.now().date(), unit(np.ones(8, np.float32)), None)
         scores = [ranking.total(ranking.weigh(ranking.measure(corpus, query))) for corpus in (followed, fresh)]
         assert scores[0] == pytest.approx(scores[1], abs=0.01)
