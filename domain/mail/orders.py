@@ -184,8 +184,8 @@ def confirm(
             raise Invalid(missing, "The order lacks it. Correct the order first.", "order_incomplete")
         if (flags := _open_flags(tx, order)) and not accept_flags:
             raise WrongState("order_flagged", f"Flagged: {', '.join(flags)}. Correct it, or send `accept_flags`.")
-        trade, side, amount = f"mail-order-{id}", SIDES[given["kind"]], Decimal(given["amount"])
-        record_trade(tx, owner.id, receipt, given["product"], side, amount, trade, _traded_at(given["date"]))
+        side, amount, at = SIDES[given["kind"]], Decimal(given["amount"]), _traded_at(given["date"])
+        trade = record_trade(tx, owner.id, receipt, given["product"], side, amount, occurred_at=at)["id"]
         decision = {"customer_id": owner.id, "trade_ref": trade, "decided_by": caller.identity}
         mail_orders.update(tx, id, status="confirmed", **decision)
         settle_mail(tx, order.mail_id)

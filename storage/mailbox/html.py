@@ -36,7 +36,8 @@ def _row(row: str) -> str:
 
 def text_of(markup: str) -> str:
     reader = _Reader()
-    reader.feed(markup.replace("<![", "<! ["))  # The parser raises on a marked section that it does not know.
-    reader.close()
+    # The parser raises on a marked section that it does not know. A last tag ends the text in place of `close`,
+    # which takes quadratic time over comments that never end.
+    reader.feed(markup.replace("<![", "<! [") + "<br>")
     lines = "\n".join(map(_row, "".join(reader.pieces).split(_ROW))).split("\n")
     return "\n".join(line.strip(" ") for line in lines if line.strip())

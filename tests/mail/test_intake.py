@@ -74,6 +74,10 @@ def test_an_html_table_is_read_and_its_scripts_are_not(desk):
     the_order(mail)
 
 
+def test_a_comment_that_never_ends_costs_no_more_than_its_length(desk):
+    assert desk.read(letter("", html="<p>Hello</p>" + "<!--" * 200_000))["text"] == "Hello"
+
+
 @pytest.mark.parametrize("as_file", [False, True])
 def test_a_forwarded_mail_is_read_with_its_attachments(desk, as_file):
     inner = letters.message("申请日期：2026年3月5日", "原始申请", order_txt=TEXT.rsplit("申请日期")[0].encode())

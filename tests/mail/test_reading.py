@@ -150,6 +150,7 @@ def test_a_date_far_from_the_mails_own_is_flagged():
     [
         TEXT.replace("\n", "，"),
         TEXT.replace("：", " "),
+        *(TEXT.replace("980012345678", spelt) for spelt in ("980,012,345,678", "980012345678.0", "9800 1234 5678")),
         TEXT.replace("：", "\t"),
         TEXT.replace("：", "：\n"),
         TEXT.replace("类型：申购", "类型：☑申购 □赎回") + "赎回份额：＿＿＿份",

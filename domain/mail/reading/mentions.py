@@ -44,8 +44,9 @@ class _Line:
 
 def _mention(line: _Line, field: str, found: Value, at: int, rank: int, quoted_from: int | None = None) -> Mention:
     start, end = at + found.start, at + found.end
-    value = line.text[start:end].replace(" ", "") if found.value and field in ("product", "account") else found.value
-    value = labels.half_width(value) if value else None
+    value = found.value
+    if value == line.plain[start:end]:  # A code keeps its letter case.
+        value = labels.half_width(line.text[start:end])
     quote = " ".join(line.text[start if quoted_from is None else quoted_from : end].split())
     return Mention(field, value, quote, rank, (line.offset + start, line.offset + end), found.doubt)
 

@@ -41,11 +41,22 @@ _EXPONENT = re.compile(r"\d(?:[.,]\d+)?e\+?\d+")
 _CODE = re.compile(r"(?=[a-z0-9._-]*\d)[a-z0-9]+(?:[._-][a-z0-9]+)*|[a-z]+(?:[._-][a-z]+)+")
 _CODE_IN_NAME = re.compile(r"(?<=\()[a-z]{0,3}\d{4,6}(?=\))|(?<![a-z\d.¥$-])\d{6}(?![a-z\d-]|\.\d| ?[元万份])")
 _ACCOUNT = re.compile(r"\d{4}(?: \d{4})+(?: \d{1,3}(?!\S))?(?![\w/-])|(?=[a-z0-9-]*\d)[a-z0-9]+(?:-[a-z0-9]+)*")
+# A code that a spreadsheet has formatted as a number.
+_AS_NUMBER = re.compile(r"(?:(\d{1,3}(?:[,. ']\d{3})+)|(\d+)[.,]0{1,2})(?![\w.,]| \d)")
+
+
+def _from_spreadsheet(words: str) -> Value | None:
+    if match := _EXPONENT.match(words):
+        return Value(None, *match.span(), "rounded")
+    if match := _AS_NUMBER.match(words):
+        digits = re.sub(r"\D", "", match[1] or match[2])
+        return Value(digits, *match.span(), "leading_zeros" if len(digits) < 6 else None)
+    return None
 
 
 def product(words: str, label: str = "") -> list[Value]:
-    if match := _EXPONENT.match(words):
-        return [Value(None, *match.span(), "rounded")]
+    if changed := _from_spreadsheet(words):
+        return [changed]
     match = _CODE.match(words) or _CODE_IN_NAME.search(words) or re.fullmatch("[a-z]{2,12}", words)
     if not match or len(match[0]) > 64:
         return []
@@ -58,10 +69,10 @@ def codes_in(words: str) -> list[Value]:
 
 
 def account(words: str, label: str = "") -> list[Value]:
-    if match := _EXPONENT.match(words):
-        return [Value(None, *match.span(), "rounded")]
+    if changed := _from_spreadsheet(words):
+        return [changed]
     match = _ACCOUNT.match(words)
-    if not match or not 3 <= len(match[0]) <= 64 or re.match(r" \d|\*|\.\d", words[match.end() :]):
+    if not match or not 3 <= len(match[0]) <= 64 or re.match(r" \d|\*|\.\d|,\d{3}(?!\d)", words[match.end() :]):
         return []
     return [Value(match[0].replace(" ", ""), *match.span())]
 
