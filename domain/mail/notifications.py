@@ -113,7 +113,7 @@ def _open(tx: Transaction, caller: Caller, id: int, action: str, *statuses: str)
 
 @transactional
 def edit(
-    tx: Transaction, caller: Caller, id: int, version: int | None, **changes: str | datetime | None
+    tx: Transaction, /, caller: Caller, id: int, version: int | None, **changes: str | datetime | None
 ) -> Notification:
     """Make a new version, which is a draft again, for another 7 days."""
     found = _open(tx, caller, id, "edited", "draft", "scheduled", "failed")

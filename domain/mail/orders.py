@@ -116,7 +116,7 @@ def _save(tx: Transaction, caller: Caller, order: Order, changes: Mapping[str, s
 
 
 @transactional
-def correct(tx: Transaction, caller: Caller, id: int, version: int | None, **changes: str | None) -> Order:
+def correct(tx: Transaction, /, caller: Caller, id: int, version: int | None, **changes: str | None) -> Order:
     guard.require(tx, caller, policy.HANDLE_MAIL)
     order = _save(tx, caller, _pending(tx, id, version), changes)
     guard.record(tx, caller, "order.corrected", order=id, fields=[name for name in FIELDS if name in changes])
@@ -124,7 +124,7 @@ def correct(tx: Transaction, caller: Caller, id: int, version: int | None, **cha
 
 
 @transactional
-def enter(tx: Transaction, caller: Caller, mail_id: int, **fields: str | None) -> Order:
+def enter(tx: Transaction, /, caller: Caller, mail_id: int, **fields: str | None) -> Order:
     """Add an order that was not recognised, such as one in handwriting."""
     guard.require(tx, caller, policy.HANDLE_MAIL)
     if mails.get(tx, mail_id, lock=True) is None:

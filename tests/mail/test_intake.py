@@ -75,7 +75,7 @@ def test_an_html_table_is_read_and_its_scripts_are_not(desk):
 
 
 def test_a_comment_that_never_ends_costs_no_more_than_its_length(desk):
-    assert desk.read(letter("", html="<p>Hello</p>" + "<!--" * 200_000))["text"] == "Hello"
+    assert desk.read(b"Content-Type: text/html\r\n\r\n<p>Hello</p>" + b"<!--" * 200_000)["text"] == "Hello"
 
 
 @pytest.mark.parametrize("as_file", [False, True])

@@ -150,6 +150,8 @@ def test_a_date_far_from_the_mails_own_is_flagged():
     [
         TEXT.replace("\n", "，"),
         TEXT.replace("：", " "),
+        TEXT.replace("100万元", "人民币（大写）壹佰万元整 （小写）￥1,000,000.00元"),
+        TEXT.replace("申购金额", "金　　额").replace("基金代码", "基 金 代 码"),
         *(TEXT.replace("980012345678", spelt) for spelt in ("980,012,345,678", "980012345678.0", "9800 1234 5678")),
         TEXT.replace("：", "\t"),
         TEXT.replace("：", "：\n"),

@@ -35,11 +35,17 @@ _NAMES = {
     "any_account": f"[账帐](?:户号?|号)|a/c{_NUMBER}|account{_NUMBER}",
     "any_date": "日期|date",
 }
+
+
+def _spaced(pattern: str) -> str:
+    """Forms spread a short label out to line it up, as in `金  额`."""
+    return re.sub(r"\[[\u3400-\u9fff]+\]|[\u3400-\u9fff]", r"(?:\g<0> {0,4})", pattern)
+
+
 _LABEL = re.compile(
-    "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _NAMES.items()) + ")(?![a-z])"
+    "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{_spaced(words)})" for name, words in _NAMES.items()) + ")(?![a-z])"
     r"(?P<note>(?: ?[(\[【][^()\[\]【】\d\n\t]{1,20}[)\]】]| ?[大小]写| in (?:words|figures)|/万?[元份]){0,2})"
 )
-_SPACED_HAN = re.compile(r"(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +79,7 @@ def within(line: str) -> Iterator[Label]:
 
 def heading(cell: str) -> Label | None:
     """The label that is all of a cell, in one language or in two."""
-    cell = _SPACED_HAN.sub("", " ".join(cell.split())).strip(" *:\"'")
+    cell = " ".join(cell.split()).strip(" *:\"'")
     labels = list(within(cell)) if len(cell) <= 80 else []
     rest = _LABEL.sub("", cell).strip(" /()") if labels else ""
     return labels[0] if labels and not rest else None

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from domain.conversations.secrets import mask
 from domain.mail.reading import labels, mentions
-from domain.mail.reading.mentions import EXACT, SENTENCE, Mention
+from domain.mail.reading.mentions import EXACT, Mention
 
 # Two planes of private characters stand in for the values meanwhile.
 _FIRST, _COUNT = 0xF0000, 0x20000
@@ -19,7 +19,8 @@ _STAND_INS = re.compile("[\U000f0000-\U0010ffff]")
 def _is_safe(mention: Mention, words: str) -> bool:
     """Only a label such as `基金账号` vouches for what looks like a card number. `账号` may well mean a card."""
     vouched = mention.field == "account" and mention.rank == EXACT and mention.doubt is None
-    return mention.rank != SENTENCE and mention.value is not None and (vouched or mask(words) == words)
+    understood = mention.value is not None or mention.doubt not in ("unreadable", "row_does_not_fit")
+    return understood and (vouched or mask(words) == words)
 
 
 def _set_aside(text: str) -> tuple[str, dict[int, str]]:

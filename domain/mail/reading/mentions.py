@@ -12,8 +12,8 @@ LONGEST_VALUE = 120
 # How much a mention counts. Where a field has mentions of several ranks, the highest speak.
 SENTENCE, LOOSE, EXACT = range(3)
 
-_LINK = re.compile(r"[ \t]*(?:[:=]|是|为|is |of )?[ \t:=,;|_*\"'、—–]*(?:- )?")
-_BLANK = re.compile(r"[\s_/\-—–.,;:*\"'|¥元份年月日()]*|无|n/?a|none|null|人民币")
+_LINK = re.compile(r"\)?[ \t]*(?:[:=]|是|为|is |of )?[ \t:=,;|_*\"'、—–]*(?:- )?")
+_BLANK = re.compile(r"(?:人民币|rmb|cny)?[\s_/\-—–.,;:*\"'|¥元份年月日()]*|无|n/?a|none|null")
 _TOTAL = re.compile(r"(?:^|\t)(?:合 ?计|总 ?计|小计|(?:sub|grand )?totals?|sum):?(?:\t|$)")
 _MAIL_HEADER = re.compile(r"[> *]*(?:from|to|subject|发件人|收件人|主题)\*? ?:")
 
@@ -45,7 +45,7 @@ class _Line:
 def _mention(line: _Line, field: str, found: Value, at: int, rank: int, quoted_from: int | None = None) -> Mention:
     start, end = at + found.start, at + found.end
     value = found.value
-    if value == line.plain[start:end]:  # A code keeps its letter case.
+    if field in ("product", "account") and value == line.plain[start:end]:  # A code keeps its letter case.
         value = labels.half_width(line.text[start:end])
     quote = " ".join(line.text[start if quoted_from is None else quoted_from : end].split())
     return Mention(field, value, quote, rank, (line.offset + start, line.offset + end), found.doubt)

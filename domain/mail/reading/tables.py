@@ -32,8 +32,7 @@ _SPLITS: list[Split] = [
 
 def _split_of(line: str) -> Split | None:
     """How the rows under this line are split, if it is a header."""
-    plain = labels.plain(line)
-    if len(list(labels.within(plain.replace(" ", "") if not plain.isascii() else plain))) < 3:
+    if len(list(labels.within(labels.plain(line)))) < 3:
         return None
     return next((split for split in _SPLITS if labels.header([labels.plain(cell) for cell in split(line)])), None)
 

@@ -106,7 +106,7 @@ class SmtpServer:
         # aiosmtpd counts only STARTTLS as TLS.
         direct = {"ssl_context": certificates.serving(), "auth_require_tls": False}
         options: dict[str, Any] = starttls if security == "starttls" else direct
-        login = {"authenticator": self._authenticate, "auth_required": security == "starttls"}
+        login: dict[str, Any] = {"authenticator": self._authenticate, "auth_required": security == "starttls"}
         self._controller = Controller(self, HOST, port, ready_timeout=START_SECONDS, **options | login)
 
     def _authenticate(self, server: Any, session: Any, envelope: Any, mechanism: str, given: Any) -> AuthResult:
