@@ -45,6 +45,7 @@ def results(receipt):
 
 
 def test_a_word_planted_by_every_way_in_is_nowhere_after_an_erasure(api, customer, graph, request, caplog):
+    caplog.set_level(logging.WARNING, "httpx")  # The test's own client logs the paths that it asks for.
     caplog.set_level(logging.INFO)
     words = plant(request, api, customer)
     id = ledger.internal_id(customer)
@@ -132,7 +133,8 @@ def test_events_in_flight_or_dead_end_as_dropped(api, customer):
     assert api.memories(customer, status="all") == []
 
 
-def test_a_store_that_is_down_is_skipped_and_tried_again(api, customer, outage):
+def test_a_store_that_is_down_is_skipped_and_tried_again(api, customer, outage, configure):
+    configure(neo4j_url="")
     api.say(customer, "我喜欢黄金")
     api.recall(customer, "黄金")
     with outage("redis"):

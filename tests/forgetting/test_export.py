@@ -48,7 +48,7 @@ def test_an_export_comes_back_whole_and_only_once(api, customer, stores, load, t
     assert load(document).stdout.startswith("0 rows imported")
 
     def reads(of):
-        recall = api.recall(of, "黄金")["messages"]
+        recall = [(m["id"], m["content"]) for m in api.recall(of, "黄金")["messages"]]
         account = api.get(path_of(api, of, RISK))
         return without_ids([api.memories(of, status="all"), account, api.profile(of), transcript(api, of), recall])
 
@@ -61,6 +61,7 @@ def test_an_export_comes_back_whole_and_only_once(api, customer, stores, load, t
 def test_every_way_in_is_exported_and_taken_back(api, customer, request, load):
     words, copy = plant(request, api, customer), unique()
     document = export(api, customer)
+    api.finish(erase(api, customer))  # An exact fact has one address in a ledger, whoever it is about.
     result = load(document, "--customer", copy)
     assert result.returncode == 0, result.stderr
     assert load(document, "--customer", copy).stdout.startswith("0 rows imported")

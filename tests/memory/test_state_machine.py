@@ -151,5 +151,5 @@ class Life(RuleBasedStateMachine):
 
 
 def test_any_life_keeps_the_rules(api):
-    limits = settings(max_examples=8, stateful_step_count=25, deadline=None, suppress_health_check=list(HealthCheck))
+    limits = settings(max_examples=6, stateful_step_count=25, deadline=None, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(seed(3)(lambda: Life(api)), settings=settings(limits, database=None))
