@@ -97,7 +97,11 @@ def _converse(
 def _place(tx: Transaction, owner: Customer, addition: Addition, role: str, note: Note) -> tuple[str, bool]:
     """The key of a note's item, and whether the item is new. With `infer`, the same words again are the same item."""
     id, scope = addition.id or str(uuid.uuid4()), addition.scope.columns
-    address = notes.address(scope, role, note.text, addition.metadata) if addition.infer else notes.address(id)
+    address = (
+        notes.address(scope, role, note.text, addition.metadata, note.expires_at)
+        if addition.infer
+        else notes.address(id)
+    )
     if key := items.key_at(tx, owner.id, address):
         return key, False
     columns = {"space": "mem0", "address": address, "role": role, "data": addition.metadata, **scope}
@@ -182,7 +186,9 @@ def _edit(
         if (text, expires_at) != (held.content, held.expires_at):
             before = memories.evidence_for(tx, owner.id, key)
             note = Note(text, vector, max(now, *(item.said_at for item in before)), expires_at)
-            if text != held.content and any(item.message_id for item in before):  # What was extracted must follow.
+            if text == held.content:
+                note = replace(note, confidence=min(item.confidence for item in before))
+            elif any(item.message_id for item in before):  # What was extracted must follow.
                 draft = Draft(held.role or "user", text)
                 note = note.citing(_converse(tx, owner, held.run_id, [draft], note.said_at, receipt)[0])
             notes.write(tx, owner.id, [(key, note)], receipt)

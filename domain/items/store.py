@@ -11,7 +11,7 @@ from domain.access.callers import Caller
 from domain.conversations.intake import MAX_CHARACTERS
 from domain.conversations.secrets import mask, mask_all
 from domain.delivery import receipts
-from domain.errors import Invalid, NotFound
+from domain.errors import NotFound
 from domain.forgetting import requests
 from domain.items import filters, finding, notes
 from domain.vocabulary.model import NOTE
@@ -61,12 +61,10 @@ def put(
 ) -> receipts.Ids:
     """Store a value. Its note says `text`, or else all that the value holds."""
     notes.require_writer(caller, customer)
-    if mask(key) != key:
-        raise Invalid("key", "Holds what looks like a secret. Choose another name.")
     data = cast(dict[str, Any], mask_all(value))
     # A secret known only by its field's name would not be seen in a text that the caller drew from that field.
     said = mask(text) if text and text.strip() and data == value else "\n".join(_lines(data))
-    said = said.strip()[:MAX_CHARACTERS] or key
+    said = said.strip()[:MAX_CHARACTERS] or "(empty)"
     columns = {"namespace": _path(namespace), "name": key, "data": data, "searchable": searchable}
     return _put(caller, customer, columns, said, notes.embed([said])[0])
 

@@ -225,3 +225,38 @@ def test_the_self_hosted_servers_paths(api, customer):
     assert len(call("GET", f"/memories/{id}/history")) == 2
     call("DELETE", f"/memories?user_id={customer}")
     assert texts(call("GET", f"/memories?user_id={customer}")) == []
+
+
+def test_odd_input_is_answered_or_refused_and_never_breaks_the_server(api, mem0, customer):
+    add(mem0, "Likes tea", user_id=customer, metadata={"n": 1, "s": "x", "l": [1]})
+    deep = json.loads("[" * 200 + "]" * 200)
+    odd = [
+        None,
+        True,
+        -1,
+        1e300,
+        "",
+        " ",
+        "\0",
+        "*",
+        "0001-01-01T00:00+14:00",
+        [],
+        [[]],
+        [None],
+        {},
+        {"in": [{}]},
+        deep,
+    ]
+    odd += [{"gt": {}}, {"contains": []}, {"eq": []}]
+    search = {"query": "tea", "user_id": customer}
+    addition = {"user_id": customer, "messages": [{"role": "user", "content": "Hi"}], "infer": False}
+    for value in odd:
+        requests = [
+            *(("/search", search | {"filters": {name: value}}) for name in ("OR", "user_id", "created_at", "s", "l")),
+            *(("/search", search | {name: value}) for name in ("filters", "metadata", "query")),
+            *(("/memories", addition | {name: value}) for name in ("messages", "timestamp", "expiration_date")),
+            ("/api/v1/items/search", {"customer_id": customer, "namespace": value}),
+            ("/search", value),
+        ]
+        for path, body in requests:
+            assert api.request("POST", api.url + path, body).status_code in (200, 422), (path, body)
