@@ -57,9 +57,10 @@ def _value(column: sa.Column[Any] | None, exported: Any, new_ids: NewIds, place:
     if value is None or not parents or parents[0].name != "id":
         return value
     # Never left as it is, where it would point at another customer's row.
-    if value not in (known := new_ids[parents[0].table.name]):
+    known = new_ids[parents[0].table.name]
+    if value not in known and not any(key.ondelete == "SET NULL" for key in column.foreign_keys):
         raise BadRow(place, "Refers to a row that the file does not hold.")
-    return known[value]
+    return known.get(value)
 
 
 def _adapt(adapter: Adapter, row: Row, new_ids: NewIds, place: str) -> None:

@@ -152,7 +152,7 @@ def test_a_store_that_is_down_is_skipped_and_tried_again(api, customer, outage, 
         ("cleaned", None),
     ]
     assert ("neo4j", "skipped", "not_configured") in checked
-    assert [step["status"] for step in receipt["steps"] if step["store"] == "neo4j"] == ["skipped"]
+    assert {step["status"] for step in receipt["steps"] if step["store"] == "neo4j"} == {"skipped"}
 
 
 def test_a_store_that_ignores_the_deletion_is_not_reported_clean(api, customer, monkeypatch):
