@@ -18,6 +18,7 @@ import click
 
 from domain.delivery.waiting import wait_for
 from domain.mail import fetching, gates, sending
+from domain.mail.reading.labels import FIELDS
 from keepbook import output
 from keepbook.demo.mail.servers import Certificates, ImapServer, SmtpServer, imap_server
 from keepbook.demo.stage import Stage
@@ -64,7 +65,8 @@ def _show(mail: Any) -> None:
         ([line] for line in mail["attachments"][0]["text"].split("\n")),
     )
     order = mail["orders"][0]
-    rows = ([n, f["value"], f["quote"], "scan" if f["attachment"] else "body"] for n, f in order["fields"].items())
+    given = [(name, order["fields"][name]) for name in FIELDS if name in order["fields"]]
+    rows = ([n, f["value"], f["quote"], "scan" if f["attachment"] else "body"] for n, f in given)
     output.print_table(["field", "value", "read from", "in"], rows)
     for flag in order["flags"]:
         output.out.print(f"  Flagged, {flag['field'] or 'order'}: {flag['reason']}")
