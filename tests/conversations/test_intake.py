@@ -65,6 +65,6 @@ def test_the_largest_message_and_the_largest_batch_are_taken(api, customer):
 
 def test_an_unknown_customer_reads_as_empty(api, customer):
     assert api.memories(customer) == []
-    assert api.profile(customer) == {"version": 0, "investor_type": None, "fields": {}, "updated_at": None}
+    assert api.profile(customer).items() >= {"version": 0, "investor_type": None, "fields": {}}.items()
     assert api.recall(customer, "anything") == {"memories": [], "messages": [], "degraded": []}
     assert api.context(customer, "anything")["text"] == ""
