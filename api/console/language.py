@@ -2,6 +2,7 @@
 
 import tomllib
 from datetime import datetime
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
@@ -57,6 +58,10 @@ def value(held: object, key: str = "") -> str:
         return str(held) if key.startswith("note:") else word(held)
     unit = {"horizon": " " + word("months"), "max_loss": "%"}.get(key.rpartition(":")[2], "")
     return f"{held:,}{unit}"
+
+
+def quantity(number: Decimal | str | None) -> str:
+    return "" if number is None else f"{Decimal(number):,.2f}"
 
 
 def when(time: datetime | str | None) -> str:

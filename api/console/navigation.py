@@ -4,7 +4,7 @@ from domain.access import policy
 from domain.access.callers import Caller
 
 PAGES = (
-    ("me", "My memories", policy.CONFIRM),
+    ("me", "My memories", policy.BE_CUSTOMER),
     ("chat", "Support chat", None),
     ("candidates", "Candidates", policy.APPROVE),
     ("customers", "My customers", policy.READ_ACROSS),

@@ -50,7 +50,7 @@ def _here(**changes: object) -> str:
 pages.add_app_template_global(language.phrase, "_")
 pages.add_app_template_global(signin.csrf_token, "csrf_token")
 pages.add_app_template_global(_here, "here")
-for _filter in (language.word, language.label, language.value, language.when, language.explanation):
+for _filter in (language.word, language.label, language.value, language.quantity, language.when, language.explanation):
     pages.add_app_template_filter(_filter)
 
 

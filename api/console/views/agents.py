@@ -21,11 +21,11 @@ WAIT_SECONDS = 15
 def _ask(agent: str, customer: str | None = None) -> str:
     """Start a run, and wait a little for it, so that the next page usually has the answer and what came of it."""
     asked = {"agent": agent, "conversation_id": f"{CONVERSATION}-{agent}", "input": request.form.get("input", "")}
-    id: str = runs.request(caller(), **load(NewRunSchema, asked | ({"customer_id": customer} if customer else {})))[
+    run_id: str = runs.request(caller(), **load(NewRunSchema, asked | ({"customer_id": customer} if customer else {})))[
         "id"
     ]
-    long_poll(lambda: receipts.progress(caller(), id), lambda found: found.status != "pending", WAIT_SECONDS)
-    return id
+    long_poll(lambda: receipts.progress(caller(), run_id), lambda found: found.status != "pending", WAIT_SECONDS)
+    return run_id
 
 
 def _last_run() -> runs.Progress | None:

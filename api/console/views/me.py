@@ -20,7 +20,7 @@ from storage.ledger.paging import Page, Window
 
 def _me() -> str:
     """Staff 9002 is not customer 9002: these pages are for a customer's own key."""
-    reading(guard.require)(caller(), policy.CONFIRM, caller().subject)
+    reading(guard.require)(caller(), policy.BE_CUSTOMER, caller().subject)
     return caller().subject
 
 
