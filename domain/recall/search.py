@@ -1,11 +1,12 @@
 """Recall: a customer's memories and messages for a query."""
 
 import hashlib
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import orjson
@@ -26,6 +27,8 @@ from storage.models.embedder import Lexicon, Vector, embedder, lexicon
 from storage.process import per_process
 from storage.settings import settings
 from storage.vectors import MEMORIES
+
+T = TypeVar("T")
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 100
@@ -93,9 +96,9 @@ def search(db: Reader, customer: Customer, active: list[Memory], query: str, lim
     if not (query.strip() and customer.id):
         return Recall([memory_hit(*pair) for pair in memory_ranking.choose(active, {}, {}, limit, now)], [], [])
     # The embedder and Milvus each take as long as the rest of the search, so they work meanwhile.
-    embedding = _waiters().submit(_embed, query)
+    embedding = _meanwhile(_embed, query)
     projected = any(memory.key.startswith(PROJECTED) for memory in active)
-    nearest = _waiters().submit(_similar, customer, embedding) if projected else None
+    nearest = _meanwhile(_similar, customer, embedding) if projected else None
     today = now.astimezone(settings().timezone).date()
     read = replace(read_query(query, today, None, _lexicon()), embedding=embedding.result)
     messages = _messages(db, customer, read, limit) if settings().message_search else []
@@ -117,6 +120,15 @@ def memory_hit(memory: Memory, score: float) -> MemoryHit:
 @per_process
 def _waiters() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(128)  # Two for each of a server's threads, so that no search queues behind another.
+
+
+def _meanwhile(work: Callable[..., T], *arguments: object) -> Future[T]:
+    try:
+        return _waiters().submit(work, *arguments)
+    except RuntimeError:  # The process is shutting down, and this request is one of its last.
+        done: Future[T] = Future()
+        done.set_result(work(*arguments))
+        return done
 
 
 def _lexicon() -> Lexicon | None:
