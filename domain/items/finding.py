@@ -60,7 +60,8 @@ class Index:
         meaning = np.zeros(len(self.ids))
         if vector is not None and self.embedded.any():
             meaning[self.embedded] = np.clip(self.vectors.reshape(-1, len(vector)) @ vector, 0, 1)
-        return np.subtract(1, (1 - meaning) * (1 - KEYWORDS * self._keywords(query)))
+        scores: NDArray[Any] = 1 - (1 - meaning) * (1 - KEYWORDS * self._keywords(query))
+        return scores
 
 
 @per_process

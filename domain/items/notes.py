@@ -14,7 +14,7 @@ import orjson
 from domain.access import guard, policy
 from domain.access.callers import Caller
 from domain.memory import writing
-from domain.recall.indexing import passages
+from domain.recall.passages import passages
 from storage.errors import Failure
 from storage.ledger import items
 from storage.ledger.engine import Reader, Transaction, reading
