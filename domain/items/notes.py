@@ -24,7 +24,7 @@ from storage.settings import settings
 
 # A message kept whole has been checked by nobody: it ranks below extracted memories, and becomes no fact by itself.
 OVERHEARD = 0.6
-MOST_PASSAGES = 4  # A note's vector stands for its opening. Keywords cover all of it.
+MOST_PASSAGES = 16  # A note's vector stands for its opening. Keywords cover all of it.
 
 
 @dataclass(frozen=True)
