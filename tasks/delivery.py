@@ -2,16 +2,17 @@
 
 import logging
 import secrets
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from storage import logs
 from storage.errors import Postponed, Unavailable, code_of
 from storage.ledger import outbox
 from storage.ledger.engine import Transaction, transactional
 from storage.ledger.outbox import Event
+from storage.renewing import renewing
 from storage.settings import settings
 from tasks.handlers import Handler
 
@@ -26,7 +27,7 @@ def deliver(handler: Handler, ids: Sequence[int]) -> tuple[int, Failures]:
     events = transactional(outbox.claim)(handler.event, ids, lease, settings().lease_seconds)
     if not events:
         return 0, []
-    with _renewing(handler, ids, lease):
+    with renewing(partial(transactional(outbox.renew), handler.event, ids, lease)):
         return len(events), _attempt(handler, events, lease)
 
 
@@ -66,19 +67,3 @@ def _insist(write: Callable[[], None]) -> None:
             return write()
         time.sleep(0.5)
     return None
-
-
-@contextmanager
-def _renewing(handler: Handler, ids: Sequence[int], lease: str) -> Iterator[None]:
-    seconds, finished = settings().lease_seconds, threading.Event()
-
-    def renew() -> None:
-        while not finished.wait(seconds / 3):
-            with suppress(Unavailable):
-                transactional(outbox.renew)(handler.event, ids, lease, seconds)
-
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        finished.set()

@@ -1,5 +1,4 @@
 import re
-from decimal import Decimal
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, pre_load, validate, validates_schema
@@ -29,7 +28,7 @@ class NewEventSchema(Schema):
     max_loss = fields.Float(allow_none=True, validate=validate.Range(0, 100), metadata={"description": "Per cent."})
     product = ref()
     side = one_of(rules.SIDES)
-    amount = fields.Decimal(4, validate=validate.Range(Decimal(0), 10**15, min_inclusive=False))
+    amount = fields.Decimal(4, validate=validate.Range(0, 10**15, min_inclusive=False))
 
     @validates_schema
     def _fits_its_type(self, data: dict[str, Any], **_: Any) -> None:

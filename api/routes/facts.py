@@ -8,6 +8,7 @@ from api.auth import caller
 from api.blueprint import Routes
 from api.fields import PageQuery, Time, page_of
 from api.json_values import at_most
+from api.versions import IF_MATCH
 from domain.facts import exact
 from domain.facts.exact import Entity
 from storage.ledger.exact_facts import Fact
@@ -16,7 +17,6 @@ routes = Routes("facts", "Exact facts on any entity, changed by compare-and-set"
 
 ENTITY = "/facts/<type>/<id>"
 MAX_BYTES = 64 << 10
-IF_MATCH = {"parameters": [{"name": "If-Match", "in": "header", "schema": {"type": "string"}, "example": '"1"'}]}
 
 
 class ValueSchema(Schema):

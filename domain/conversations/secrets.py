@@ -54,6 +54,7 @@ _BARE_CODE = re.compile(
     r"(?P<secret>\d{3} \d{3}|\d{4,8})(?!\d)",
     re.I,
 )
+_UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.I)
 _LONG_NUMBER = re.compile(
     r"(?<![\d.a-z])(?:\d{4}(?P<gap>[ .-]{1,2})\d{4}(?P=gap)\d{4}(?P=gap)\d{4}(?!(?P=gap)?\d{3})"
     r"|\d{15,19}x?|\d(?:[ -]?\d){12,18}(?:[ -]?x)?)(?!\d)|(?<=[a-z])[3-6]\d{15}(?:\d{3})?(?!\d)",
@@ -123,7 +124,8 @@ def _is_card_or_id(number: str) -> bool:
     digits = digits.rstrip("xX")
     # A mistyped card number is still nearly all of one, and not every UnionPay card has a check digit.
     looks_like_card = len(digits) in (16, 19) and digits[0] in "3456"
-    return looks_like_card or (len(digits) >= 15 and digits[:3] != "202" and _passes_luhn(digits))
+    # One number in ten passes the check by chance. Those that start like a timestamp or a date are no bank's card.
+    return looks_like_card or (len(digits) >= 15 and not digits.startswith(("1", "202")) and _passes_luhn(digits))
 
 
 def _is_ssn_or_iban(number: str) -> bool:
@@ -189,7 +191,8 @@ def _declared(text: str, word: re.Match[str]) -> Iterator[Span]:
 
 
 def _spans(text: str, asked: bool) -> list[Span]:
-    spans = [match.span() for match in _LONG_NUMBER.finditer(text) if _is_card_or_id(match[0])]
+    without_uuids = _UUID.sub(lambda found: "_" * len(found[0]), text)  # One in 800 has digits that pass for a card's.
+    spans = [match.span() for match in _LONG_NUMBER.finditer(without_uuids) if _is_card_or_id(match[0])]
     spans += [match.span() for match in _SELF_EVIDENT.finditer(text) if _is_ssn_or_iban(match[0])]
     spans += [match.span("secret") for match in _BARE_CODE.finditer(text)]
     passwords, documents = list(_PASSWORD_WORD.finditer(text)), list(_DOCUMENT_WORD.finditer(text))

@@ -1,11 +1,11 @@
 """Fetching mailboxes, each under a lease on its cursor."""
 
 import logging
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
@@ -18,6 +18,7 @@ from storage.ledger.engine import Transaction, transactional
 from storage.ledger.mail_cursors import Cursor
 from storage.mailbox import imap
 from storage.mailbox.limits import Unreadable
+from storage.renewing import renewing
 from storage.settings import settings
 from storage.settings.mail import mail_settings
 
@@ -58,18 +59,11 @@ def _take(tx: Transaction, caller: Caller, mailbox: str) -> Lease | None:
 
 @contextmanager
 def _kept(lease: Lease) -> Iterator[None]:
-    name, seconds, finished = _lock_name(lease.cursor_id), settings().lease_seconds, threading.Event()
-
-    def renew() -> None:
-        while not finished.wait(seconds / 3):
-            with suppress(Unavailable):
-                transactional(locks.renew)(name, lease.token, seconds)
-
-    threading.Thread(target=renew, daemon=True).start()
+    name = _lock_name(lease.cursor_id)
     try:
-        yield
+        with renewing(partial(transactional(locks.renew), name, lease.token)):
+            yield
     finally:
-        finished.set()
         transactional(locks.release)(name, lease.token)
 
 

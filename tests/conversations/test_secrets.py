@@ -1,3 +1,6 @@
+import random
+import uuid
+
 import pytest
 
 from domain.conversations.secrets import mask
@@ -172,3 +175,10 @@ def test_a_secret_is_in_no_table_by_any_way_in(api, customer):
         "note:pin": "[masked]",
         "note:a": "Her PIN is [masked]",
     }
+
+
+def test_uuids_and_timestamps_are_never_taken_for_cards():
+    draw = random.Random(1)
+    ids = [str(uuid.UUID(int=draw.getrandbits(128))) for _ in range(5000)]
+    ids += [str(1_798_900_000_000_000 + step) for step in range(20)]
+    assert [id for id in ids if mask(id) != id] == []
