@@ -96,6 +96,30 @@ def test_a_greeting_is_not_handed_over(api):
     assert [ask(api, "support", text)["output"]["transferred"] for text in ("Hello there!", "你好")] == [False, False]
 
 
+@pytest.mark.parametrize(
+    ("text", "handed_over"),
+    [
+        ("I like gold.", False),
+        ("Hi, I like index funds, but I won't touch crypto. Thanks!", False),
+        ("我是保守型，不碰股票。", False),
+        ("I like gold and my card was stolen.", True),
+        ("我喜欢黄金，我的卡被盗了", True),
+        ("I like gold. Can I speak to a human?", True),
+    ],
+)
+def test_a_statement_is_noted_and_only_what_else_was_said_is_handed_over(api, customer, articles, text, handed_over):
+    output = ask(api, "support", text, session=api.session("customer", customer))["output"]
+    assert (output["transferred"], output["sources"]) == (handed_over, [])
+    assert "awaits your confirmation" in output["text"] or "需经您确认" in output["text"]
+    assert api.values(customer, status="candidate")
+
+
+def test_a_visitor_is_not_told_that_anything_was_noted(api, articles):
+    assert (
+        "noted" not in ask(api, "support", "I like gold.", session=api.session("visitor", unique()))["output"]["text"]
+    )
+
+
 def test_staff_claim_and_close_a_handover_which_a_conversation_has_once(api, customer, articles):
     own, advisor, operator = api.session("customer", customer), api.staff("advisor", customer), api.staff("operator")
     accepted = request(own, "support", UNKNOWN, conversation=customer)
