@@ -69,6 +69,7 @@ class ProductSchema(Schema):
     risk_level = one_of(rules.RISK_LEVELS, required=True)
     sector = text(64, allow_none=True)
     lockup_months = fields.Integer(strict=True, validate=validate.Range(0, 1200))
+    withdrawn = fields.Boolean(dump_only=True)
 
     @pre_load
     def _plain_spellings(self, data: Any, **_: Any) -> Any:
@@ -116,9 +117,22 @@ def list_holdings(customer: str) -> object:
 @routes.response(200, ProductSchema)
 def put_product(code: str, **body: Any) -> object:
     """Add a product to the catalogue, or replace it."""
-    product = Product(code, **body)
-    catalogue.put(caller(), product)
-    return product
+    catalogue.put(caller(), Product(code, **body))
+    return catalogue.get(caller(), code)
+
+
+@routes.post("/products/<code>/withdraw")
+@routes.response(200, ProductSchema)
+def withdraw_product(code: str) -> object:
+    """Take a product off offer. Its holdings and trades go on as before."""
+    return catalogue.set_withdrawn(caller(), code, withdrawn=True)
+
+
+@routes.post("/products/<code>/reinstate")
+@routes.response(200, ProductSchema)
+def reinstate_product(code: str) -> object:
+    """Put a withdrawn product on offer again."""
+    return catalogue.set_withdrawn(caller(), code, withdrawn=False)
 
 
 @routes.get("/products/<code>")

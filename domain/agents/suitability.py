@@ -55,6 +55,26 @@ def _locked_too_long(product: Product, wishes: Wishes, today: date) -> bool:
     return bool(product.lockup_months and wishes.cash_needed_on and free_on > wishes.cash_needed_on)
 
 
+def obstacle(product: Product, investor_type: str, wishes: Wishes, today: date) -> str | None:
+    """Why the product may not be recommended, if it may not."""
+    if product.withdrawn:
+        return "withdrawn"
+    if product.risk_level > highest_risk(investor_type):
+        return "above_level"
+    if "avoid" in wishes.stances(product).values():
+        return "avoided"
+    return "locked" if _locked_too_long(product, wishes, today) else None
+
+
+def unmet(products: Sequence[Product], investor_type: str, wishes: Wishes, today: date) -> list[str]:
+    """The obstacles to what the question asks about, when none of it may be recommended."""
+    interest = [wishes.interest_in(product) for product in products]
+    most = max(interest, default=0)
+    asked = [product for product, degree in zip(products, interest, strict=True) if most and degree == most]
+    found = {obstacle(product, investor_type, wishes, today) for product in asked}
+    return [] if None in found else sorted(filter(None, found))
+
+
 def allowed(products: Iterable[Product], investor_type: str, wishes: Wishes, today: date) -> list[Product]:
     """Best first: what they ask about, like, can reach if they must, and do not hold, nearest to the risk they want."""
     ceiling = highest_risk(investor_type)
@@ -66,8 +86,7 @@ def allowed(products: Iterable[Product], investor_type: str, wishes: Wishes, tod
         liking = len(wishes.stances(product))
         return -wishes.interest_in(product), -liking, locked, product.code in wishes.held, distance, product.code
 
-    within = (p for p in products if p.risk_level <= ceiling and "avoid" not in wishes.stances(p).values())
-    return sorted((p for p in within if not _locked_too_long(p, wishes, today)), key=order)
+    return sorted((p for p in products if not obstacle(p, investor_type, wishes, today)), key=order)
 
 
 def names_anything_else(

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -47,6 +49,18 @@ class Stage:
         body = {"conversation_id": conversation, "channel": channel, "messages": messages}
         self.finish(self.call("POST", f"/customers/{customer}/messages", body))
         out.print()
+
+    @contextmanager
+    def offering(self, products: Mapping[str, Any]) -> Iterator[None]:
+        """Sample products, withdrawn afterwards so that the advisor recommends them to no real customer."""
+        for code, product in products.items():
+            self.call("PUT", f"/products/{code}", product, self.admin)
+            self.call("POST", f"/products/{code}/reinstate", key=self.admin)
+        try:
+            yield
+        finally:
+            for code in products:
+                self.call("POST", f"/products/{code}/withdraw", key=self.admin)
 
     def heading(self, text: str) -> None:
         out.print(f"\n{text}\n", style="bold")

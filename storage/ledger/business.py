@@ -25,6 +25,7 @@ class Product:
     risk_level: str  # R1 to R5
     sector: str | None = None
     lockup_months: int = 0
+    withdrawn: bool = False  # No longer on offer. The entry stays, for those who hold it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +93,11 @@ def products_by_code(db: Reader, codes: Collection[str]) -> dict[str, Product]:
 
 def product(db: Reader, code: str) -> Product | None:
     return products_by_code(db, [code]).get(code)
+
+
+def lock_product(tx: Transaction, code: str) -> Product | None:
+    row = tx.execute(_PRODUCTS.where(products.c.code == code).with_for_update()).first()
+    return Product(*row) if row else None
 
 
 def catalogue(db: Reader, window: Window, up_to_risk: str = "R5") -> Page[Product]:

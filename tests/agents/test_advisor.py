@@ -153,3 +153,42 @@ def test_the_risk_agent_explains_alerts_with_the_customers_own_words(api, custom
     assert ask(api, "risk", "Explain", customer, officer)["output"]["text"] == "Call them."
     assert "Lost their job" in repr(requests)
     assert "holding_above_level" in repr(requests)
+
+
+def test_a_withdrawn_product_is_not_recommended_and_its_holdings_go_on(api, customer):
+    assess(api, customer, "C1")
+    happen(api, customer, type="trade", product="MM1", side="buy", amount=100)
+    assert api.admin.post("/products/MM1/withdraw")["withdrawn"]
+    assert api.admin.put("/products/MM1", {**PRODUCTS["MM1"], "name": "Old Cash"})["withdrawn"]
+    assert recommended(ask(api, "advisor", "What should I buy?", customer)) == []
+    happen(api, customer, type="trade", product="MM1", side="sell", amount=40)
+    (holding,) = api.get(f"{C(customer)}/holdings")["items"]
+    assert (holding["amount"], holding["listing"]["name"]) == (60, "Old Cash")
+    assert not api.admin.post("/products/MM1/reinstate")["withdrawn"]
+    assert recommended(ask(api, "advisor", "What should I buy?", customer)) == ["MM1"]
+    api.admin.post("/products/NONE/withdraw", expect=404)
+
+
+def test_a_model_may_not_name_a_withdrawn_product(api, customer, model):
+    assess(api, customer)
+    api.admin.post("/products/EQ3/withdraw")
+    script(model, "Buy Blue Chip.")
+    assert "Blue Chip" not in ask(api, "advisor", "Any ideas?", customer)["output"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("question", "opening"),
+    [
+        ("Should I buy BD4?", "I cannot recommend what you asked about: its risk is above your assessed level."),
+        ("黄金怎么样", "您问到的产品无法推荐：您曾表示不考虑此类产品。"),
+        ("Is Blue Chip any good?", "I cannot recommend what you asked about: it is no longer on offer."),
+        ("What about bonds?", "These fit your assessment (C3):"),
+        ("Anything but gold?", "These fit your assessment (C3):"),
+        ("I avoid gold. Any ideas?", "These fit your assessment (C3):"),
+    ],
+)
+def test_it_says_why_it_leaves_out_what_was_asked_about(api, customer, question, opening):
+    assess(api, customer)
+    state(api, customer, "preference:product:gold", "avoid")
+    api.admin.post("/products/EQ3/withdraw")
+    assert ask(api, "advisor", question, customer)["output"]["text"].splitlines()[0] == opening

@@ -128,7 +128,7 @@ def test_a_trade_ahead_of_the_catalogue_is_kept_and_gets_its_listing_later(api, 
     assert api.get(f"{C(customer)}/holdings")["items"][0]["listing"] is None
     api.admin.put(f"/products/{code}", {"name": "沪深300", "class": "Index Fund", "risk_level": 3})
     listing = {"code": code, "name": "沪深300", "class": "index_fund", "risk_level": "R3"}
-    listing |= {"sector": None, "lockup_months": 0}
+    listing |= {"sector": None, "lockup_months": 0, "withdrawn": False}
     assert api.get(f"{C(customer)}/holdings")["items"][0]["listing"] == api.get(f"/products/{code}") == listing
 
 

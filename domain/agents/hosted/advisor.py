@@ -30,9 +30,15 @@ Name no other product and nothing that the customer avoids, not even to warn aga
 
 MOST = 5
 WISH = "wish"
+OBSTACLES = {
+    "above_level": ("its risk is above your assessed level", "其风险高于您的测评等级"),
+    "avoided": ("you have told us that you avoid it", "您曾表示不考虑此类产品"),
+    "locked": ("its lock-up is longer than you can wait", "其锁定期超出您的用款安排"),
+    "withdrawn": ("it is no longer on offer", "该产品已下架"),
+}
 # "Anything but stocks?" names stocks without asking for them.
 _RULES_OUT = re.compile(
-    r"除了|以外|之外|不要|不想|不碰|别推|n't\b|\b(?:but|except|besides|than|not?|without|instead)\b"
+    r"除了|以外|之外|不要|不想|不碰|不买|别推|n't\b|\b(?:avoid|never|but|except|besides|than|not?|without|instead)\b"
 )
 
 
@@ -84,11 +90,13 @@ def recommend(db: Reader, scope: Scope, _: object) -> Result:
         _wishes(scope, current_vocabulary(db), remembered),
         clock.now().astimezone(settings().timezone).date(),
     )
-    chosen = suitability.allowed(_catalogue(db), assessment.investor_type, wishes, today)[:MOST]
+    products = list(_catalogue(db))
+    chosen = suitability.allowed(products, assessment.investor_type, wishes, today)[:MOST]
+    unmet = suitability.unmet(products, assessment.investor_type, wishes, today)
     listed = [{**asdict(p), "liked": bool(wishes.stances(p)), "held": p.code in wishes.held} for p in chosen]
     avoided = sorted(key for key, value in wishes.values.items() if value == "avoid")
     return Result(
-        {"investor_type": assessment.investor_type, "avoided": avoided, "products": listed},
+        {"investor_type": assessment.investor_type, "avoided": avoided, "unmet": unmet, "products": listed},
         [
             *({"type": "product", "id": p.code, "name": p.name, "risk_level": p.risk_level} for p in chosen),
             assessed,
@@ -135,10 +143,18 @@ def _opening(scope: Scope, found: dict[str, Any]) -> str:
     return scope.say(f"These fit your assessment ({level}):", f"以下产品符合您的测评等级（{level}）：")
 
 
+def _unmet(scope: Scope, found: dict[str, Any]) -> list[str]:
+    """It does not name the product: no answer names one that may not be recommended."""
+    if not (reasons := [scope.say(*OBSTACLES[code]) for code in found.get("unmet", [])]):
+        return []
+    english = f"I cannot recommend what you asked about: {', or '.join(reasons)}."
+    return [scope.say(english, f"您问到的产品无法推荐：{'，或'.join(reasons)}。")]
+
+
 def plain(scope: Scope) -> Answer:
     found = scope.results["recommend"]
     lines = [_line(scope, product) for product in found.data["products"]]
-    return Answer("\n".join([_opening(scope, found.data), *lines]), found.sources)
+    return Answer("\n".join([*_unmet(scope, found.data), _opening(scope, found.data), *lines]), found.sources)
 
 
 @reading

@@ -35,8 +35,7 @@ def play(stage: Stage) -> None:
     stage.call("DELETE", f"/knowledge/{article['id']}", key=stage.admin)  # No real customer is to be told this.
 
     stage.heading("The advisor keeps to the customer's level (C3 of 5), and leaves out what they avoid")
-    for code, product in PRODUCTS.items():
-        stage.call("PUT", f"/products/{code}", product, stage.admin)
     customer = stage.customer("advised")
     stage.finish(stage.call("POST", f"/customers/{customer}/events", {"type": "assessment", "investor_type": "C3"}))
-    _ask(stage, "advisor", "I like bonds, but I won't touch stocks. What do you suggest?", customer)
+    with stage.offering(PRODUCTS):
+        _ask(stage, "advisor", "I like bonds, but I won't touch stocks. What do you suggest?", customer)

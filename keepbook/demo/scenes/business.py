@@ -17,10 +17,10 @@ def play(stage: Stage) -> None:
     assessment = {"type": "assessment", "investor_type": "C2", "horizon_months": 24}
     stage.finish(stage.call("POST", f"{path}/events", assessment))
     out.print(f"Assessed as {stage.call('GET', f'{path}/profile')['investor_type']}, with a horizon of 24 months.")
-    for code, product in PRODUCTS.items():
-        stage.call("PUT", f"/products/{code}", product, stage.admin)
-        verdict = stage.call("POST", f"{path}/events", {"type": "suitability", "product": code})["verdict"]
-        out.print(f"{product['name']}, {product['risk_level']}: {verdict}")
+    with stage.offering(PRODUCTS):
+        for code, product in PRODUCTS.items():
+            verdict = stage.call("POST", f"{path}/events", {"type": "suitability", "product": code})["verdict"]
+            out.print(f"{product['name']}, {product['risk_level']}: {verdict}")
     trade = {"type": "trade", "product": "DEMO-BOND", "side": "buy", "amount": 50_000}
     stage.finish(stage.call("POST", f"{path}/events", trade))
     out.print()

@@ -10,9 +10,10 @@ from storage.settings import settings
 
 ORDER = 90
 
+# These stay, and the support agent may quote them to anybody, so they say only what is true of every firm's console.
 ARTICLES = {
-    "Sample: opening hours": "Our branches are open from 9:00 to 17:00, Monday to Friday.",
-    "示例：赎回到账时间": "货币基金赎回后一个工作日到账，其他基金三个工作日内到账。",
+    "Sample: downloading my data": "To get a copy of your memories, open My memories and choose Download my data.",
+    "示例：删除一条记忆": "在“关于我的记忆”页面找到那条记忆，选择“忘记”即可删除。",
 }
 PRODUCTS = {
     "DEMO01": {"name": "Sample Bond Fund", "class": "bond", "risk_level": "R2", "lockup_months": 6},
@@ -50,7 +51,8 @@ def _ask(stage: Stage, key: str, agent: str, words: str, customer: str) -> None:
 
 
 def _review(stage: Stage, own: str, customer: str) -> None:
-    for words in ("When are your branches open?", "I like gold.", "Please contact me by email."):
+    said = ("How do I download my data?", "I like gold.", "Please contact me by email.", "Can I speak to a person?")
+    for words in said:
         _ask(stage, own, "support", words, customer)
     first = stage.call("GET", f"/customers/{customer}/memories?status=candidate")["items"][0]
     stage.call("POST", f"/customers/{customer}/memories/{first['id']}/confirm", key=own)
@@ -77,11 +79,10 @@ def play(stage: Stage) -> None:
     for title, content in ARTICLES.items():
         article = {"collection": "faq", "title": title, "content": content, "source": title}
         stage.finish(stage.call("POST", "/knowledge", article, stage.admin), stage.admin)
-    for code, product in PRODUCTS.items():
-        stage.call("PUT", f"/products/{code}", product, stage.admin)
-    _history(stage, f"/customers/{customer}")
-    _review(stage, keys["customer"], customer)
-    _ask(stage, keys["advisor"], "advisor", "What suits this customer?", customer)
+    with stage.offering(PRODUCTS):
+        _history(stage, f"/customers/{customer}")
+        _review(stage, keys["customer"], customer)
+        _ask(stage, keys["advisor"], "advisor", "What suits this customer?", customer)
     _mail(stage, keys["operator"], customer)
     stage.call("POST", "/risk/alerts/scan", key=keys["risk"])
     for role, key in keys.items():

@@ -17,6 +17,7 @@ products = table(
     column("risk_level", Word),
     column("sector", Word, nullable=True),
     column("lockup_months", sa.Integer),
+    column("withdrawn", sa.Boolean),
     erasure="keep",
 )
 

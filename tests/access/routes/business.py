@@ -5,9 +5,9 @@ PRODUCT = {"name": "Bond fund", "class": "bond", "risk_level": "R2"}
 FIRM = any_(*ROLES) | {"application"}
 
 
-def listed_product(w):
+def listed_product(w, action=""):
     w.api.admin.put("/products/ACCESS", PRODUCT)
-    return "/products/ACCESS", None
+    return f"/products/ACCESS{action}", None
 
 
 CASES = [
@@ -16,6 +16,8 @@ CASES = [
     read("/holdings"),
     read("/graph"),
     Case(f"PUT {V1}/products/<code>", ADMINS, lambda w: ("/products/ACCESS", PRODUCT)),
+    Case(f"POST {V1}/products/<code>/withdraw", ADMINS, lambda w: listed_product(w, "/withdraw")),
+    Case(f"POST {V1}/products/<code>/reinstate", ADMINS, lambda w: listed_product(w, "/reinstate")),
     Case(f"GET {V1}/products/<code>", FIRM, listed_product),
     Case(f"GET {V1}/products", FIRM, lambda w: ("/products", None)),
     Case(f"POST {V1}/recall", any_("advisor", "risk", "admin"), lambda w: ("/recall", {"query": "tea"})),
