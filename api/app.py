@@ -19,7 +19,7 @@ class OrjsonProvider(JSONProvider):
     """Faster than the standard library's, and stricter: it refuses NaN, lone surrogates and runaway nesting."""
 
     def dumps(self, obj: Any, **kwargs: Any) -> str:
-        return orjson.dumps(obj, option=orjson.OPT_UTC_Z | orjson.OPT_NON_STR_KEYS).decode()
+        return orjson.dumps(obj, float, orjson.OPT_UTC_Z | orjson.OPT_NON_STR_KEYS).decode()  # A Decimal is a number.
 
     def loads(self, s: str | bytes, **kwargs: Any) -> Any:
         return orjson.loads(s)

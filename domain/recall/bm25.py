@@ -53,7 +53,8 @@ class Postings:
         at = (terms.astype(np.int64) * size + ours).searchsorted(keys[order])
         merged = copy.copy(self)
         pairs = (terms, other.terms), (ours, theirs), (self.counts[kept], other.counts)
-        merged._hold(size, *(np.insert(old, at, new[order]) for old, new in pairs))
+        columns: list[Any] = [np.insert(old, at, new[order]) for old, new in pairs]
+        merged._hold(size, *columns)
         return merged
 
     def span_of(self, kind: Kind) -> slice:

@@ -152,7 +152,7 @@ class Corpus:
     def pieces(self) -> Terms:
         """The word pieces that occur."""
         terms = self.postings.terms[self.postings.span_of(Kind.PIECE)]
-        return terms[np.diff(terms, prepend=~terms[:1]) != 0]
+        return terms.compress(np.diff(terms, prepend=~terms[:1]) != 0)
 
     def directions(self, lexicon: Lexicon) -> Vector:
         if self._directions is None:
@@ -170,7 +170,7 @@ class Corpus:
     @property
     def bytes(self) -> int:
         directions = len(self.pieces) * self.vectors.shape[1] * 4
-        return self.vectors.nbytes + directions + self.postings.bytes + 120 * len(self) + 4000
+        return int(self.vectors.nbytes + directions + self.postings.bytes + 120 * len(self) + 4000)
 
 
 @dataclass(frozen=True)

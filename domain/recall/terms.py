@@ -119,7 +119,7 @@ def message_terms(text: str, lexicon: Lexicon | None = None) -> Terms:
 
 
 def of_kind(own: Terms, kind: Kind) -> Terms:
-    return own[own >> KIND_SHIFT == kind.value]
+    return own.compress(own >> KIND_SHIFT == kind.value)
 
 
 def piece_numbers(own: Terms) -> Terms:

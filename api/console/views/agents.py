@@ -21,15 +21,14 @@ WAIT_SECONDS = 15
 def _ask(agent: str, customer: str | None = None) -> str:
     """Start a run, and wait a little for it, so that the next page usually has the answer and what came of it."""
     asked = {"agent": agent, "conversation_id": f"{CONVERSATION}-{agent}", "input": request.form.get("input", "")}
-    run_id: str = runs.request(caller(), **load(NewRunSchema, asked | ({"customer_id": customer} if customer else {})))[
-        "id"
-    ]
+    run_id: str = runs.request(caller(), **load(NewRunSchema, asked | {"customer_id": customer or ""}))["id"]
     long_poll(lambda: receipts.progress(caller(), run_id), lambda found: found.status != "pending", WAIT_SECONDS)
     return run_id
 
 
 def _last_run() -> runs.Progress | None:
-    return runs.progress(caller(), id) if (id := request.args.get("run")) else None
+    run_id = request.args.get("run")
+    return runs.progress(caller(), run_id) if run_id else None
 
 
 @pages.get("/chat")
