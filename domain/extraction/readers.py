@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -14,8 +14,11 @@ from domain.vocabulary.model import Entry, Vocabulary
 
 FIGURE = re.compile(r"[\d.]+|个?月|[年半成%万元块]|个点|\b(?:years?|months?|per ?cent|half)\b")
 UNIT = re.compile(r"个月|年|%|year|month|per ?cent")
-_ARTICLE = re.compile(r"(?:i'm )?an? |我?是一?[个名位]")
-_COUNTED = re.compile(r"(?:(?<![\d第])(\d\d?) ?[个名位]?|\ban? |(?<=有)个)(?:[a-z]+ ){0,2}?(?:可爱的|小)?$")
+_ARTICLE = re.compile(r"(?:i'm )?an? |我?是一?[个名位]|[做搞干开卖](?=\w+的$)")
+_COUNTED = re.compile(
+    r"(?:(?<![\d第])(\d\d?)(?![\d岁]|[ -](?:year|month)) ?[个名位]?|\ban? |(?<=有)个)"
+    r"(?:\d\d?[ -](?:year|month) old )?(?:[a-z]+ ){0,2}?(?:[^\W\d的]{2,5}的|\d\d?岁的|小|大)?$"
+)
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Context:
     today: date
     before: str  # The turn before.
     asked: bool  # The turn before asked for this key, or this one corrects it.
-    personal: bool  # The message speaks in the first person somewhere.
-    on_topic: bool  # The message holds one of the entry's signals.
+    personal: bool  # The message speaks in the first person somewhere, or gives an age.
+    on_topic: bool  # The message is about the entry's subject, so ambiguous words count.
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,20 @@ def _named(entry: Entry, text: str) -> dict[str, re.Match[str]]:
     }
 
 
+def _by_position(context: Context, clause: Clause) -> Iterator[Reading]:
+    """An answer like "the latter", to a question that offers several values."""
+    offered = _named(context.entry, context.before)
+    names = sorted(offered, key=lambda name: offered[name].start())
+    for position, index in {"first": 0, "second": 1, "last": -1}.items():
+        if len(names) > 1 and has(position, clause.text) and not surplus(clause.text, pattern(position)):
+            yield Reading(names[index], plain=False)
+
+
 def choice(context: Context, clause: Clause) -> Iterator[Reading]:
     entry = context.entry
+    if context.asked and (pointed := list(_by_position(context, clause))):
+        yield from pointed
+        return
     if len(named := _named(entry, clause.text)) != 1:
         return
     ((name, word),) = named.items()
@@ -123,7 +138,12 @@ def choice(context: Context, clause: Clause) -> Iterator[Reading]:
 def stance(context: Context, clause: Clause) -> Iterator[Reading]:
     text, parts = clause.text, context.vocabulary.any_part
     if context.asked and not surplus(text, parts, context.entry.patterns.signals) and not stances.verdicts(text):
-        text = f"i like {text}"  # "Gold", in answer to "What do you like?"
+        # "Gold", in answer to "What do you like?" or "What would you avoid?"
+        question = re.sub(r"没有(?<=有没有)|(?:like|want|prefer) to ", "", context.before)
+        avoiding = {verdict.stance == "avoid" for verdict in stances.verdicts(question)}
+        if len(avoiding) > 1 and has("avoid", question):
+            return
+        text = f"i {'avoid' if True in avoiding else 'like'} {text}"
     for part, value, plain in stances.read(context.vocabulary, context.entry, text, context.on_topic or context.asked):
         yield Reading(value, part, plain)
 
@@ -205,6 +225,8 @@ def details(context: Context, clause: Clause) -> dict[str, Any]:
 def amount(context: Context, clause: Clause) -> Iterator[Reading]:
     if (context.asked or _signalled(context.entry, clause.text)) and not _denied(context.entry, clause.text):
         found = details(context, clause)
+        if found and _answers(context, clause):  # "No, 15,000": the rest stands as it was said or asked.
+            found = details(context, replace(clause, text=context.before)) | found
         if len(found) == 2:
             yield Reading(found["amount"], details=found)
 
@@ -229,7 +251,8 @@ def text(context: Context, clause: Clause) -> Iterator[Reading]:
         value = said[being[-1].end() if being else 0 : word.end()].strip()
         value = value[article.end() :] if (article := _ARTICLE.match(value)) else value
         modifiers = value.removesuffix(word[0])
-        if (being or context.asked) and surplus(modifiers) <= 3 and not has("not_a_modifier", modifiers):
+        listed = context.personal and said == word[0] and not pattern("title").fullmatch(said)  # "35, single, nurse".
+        if (being or listed or context.asked) and surplus(modifiers) <= 3 and not has("not_a_modifier", modifiers):
             yield Reading(value)
             return
     if context.asked and (article := _ARTICLE.match(said)):

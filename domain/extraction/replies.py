@@ -21,6 +21,7 @@ _AS_STATEMENT = [
         r"\b(?:are you|you are|you're)\b": "i'm",
         r"\bwould you (?:say|describe|call|consider) (?:that )?(?:yourself (?:as )?|i'm )": "i'm ",
         r"\b(?:do|would) you(?= prefer)|\bdo you\b": "i",
+        r"^is this money\b": "this money is",
         r"\b(can|could|will|have) you\b": r"i \1",
         r"\byour\b": "my",
         r"^(?:so |and )?you\b": "i",
@@ -63,5 +64,5 @@ def agrees(text: str) -> bool | None:
 def denial(statement: str) -> str:
     """The statement that a no would make."""
     negated = {"i'm ": "i'm not ", "i ": "i don't ", "有": "没有", "感兴趣": "不感兴趣", "": "不"}
-    verb = re.search(r"\bi'm |\bi |有|感兴趣|(?=喜欢|看好|打算|考虑|偏好|想)", statement)
+    verb = re.search(r"\bi'm |\bi |有|感兴趣|(?=需要|能|愿意|喜欢|看好|打算|考虑|偏好|想)", statement)
     return statement[: verb.start()] + negated[verb[0]] + statement[verb.end() :] if verb else ""

@@ -11,10 +11,10 @@ from domain.extraction.grammar import has, pattern, surplus, without
 from domain.extraction.readers import Context, Reading
 from domain.extraction.replies import Before
 from domain.text import aligned, contracted
-from domain.vocabulary.model import Vocabulary
+from domain.vocabulary.model import Entry, Vocabulary
 from storage.settings import settings
 
-VERSION = "rules-2"
+VERSION = "rules-3"
 
 PLAIN, INDIRECT, HEDGED = 0.9, 0.8, 0.7
 _VERDICT = ("avoid", "deal", "negation", "link", "present")
@@ -84,7 +84,13 @@ def _passages(context: Context, clause: Clause, later: list[Clause]) -> Iterator
 def _about_the_same(context: Context, clause: Clause, earlier: str) -> Iterator[tuple[Reading, Clause]]:
     """A changed stance or an answer that leaves its object unsaid: "I loved gold, but now I avoid it"."""
     answers = earlier is context.before and earlier.endswith(("?", "吗"))
-    changed = answers or has("present", clause.text) or clause.text.endswith("了")
+    # "Futures are too risky, I won't touch them".
+    comments = (
+        earlier is not context.before
+        and has("speaker", clause.text)
+        and any(stances.named_in(context.vocabulary, context.entry, earlier))
+    )
+    changed = answers or comments or has("present", clause.text) or clause.text.endswith("了")
     if not (clause.stated and changed) or surplus(clause.text, *map(pattern, _VERDICT)):
         return
     if len(things := set(context.vocabulary.any_part.findall(earlier))) == 1:
@@ -141,6 +147,13 @@ def _meant(text: str) -> list[Clause]:
     return [replace(clause, text=without(clause.text, pattern("set_aside")).strip()) for clause in said[start:]]
 
 
+def _on_topic(entry: Entry, text: str) -> bool:
+    """Whether the text holds a signal, or a part that has no everyday meaning: "tech and healthcare"."""
+    patterns = entry.patterns
+    parts = (word for part in entry.parts for word in patterns.named[part].findall(text))
+    return bool(patterns.signals.search(text)) or any(not patterns.ambiguous.fullmatch(word) for word in parts)
+
+
 def _read(vocabulary: Vocabulary, text: str, before: Before, today: date) -> list[Finding]:
     plain = contracted(text)
     corrects = bool(before.text) and has("correction", plain)
@@ -151,10 +164,9 @@ def _read(vocabulary: Vocabulary, text: str, before: Before, today: date) -> lis
         earlier = corrects and entry.type not in ("stance", "goal") and bool(patterns.mention.search(before.text))
         revisits = entry.type == "stance" and len(plain) < 40 and patterns.mention.search(before.text)
         if asked or earlier or revisits or patterns.mention.search(plain):
-            on_topic = bool(patterns.signals.search(plain))
-            wanted.append(
-                (key, Context(vocabulary, entry, today, before.text, asked, has("self", plain), on_topic), earlier)
-            )
+            personal = has("self", plain) or has("age", plain)
+            context = Context(vocabulary, entry, today, before.text, asked, personal, _on_topic(entry, plain))
+            wanted.append((key, context, earlier))
     if not wanted or has("instruction", plain):
         return []
     said = _meant(text)

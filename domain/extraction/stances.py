@@ -10,6 +10,7 @@ from domain.extraction.grammar import pattern
 from domain.vocabulary.model import Entry, Vocabulary
 
 MAX_THINGS = 16  # In one clause. Each is checked against the whole clause.
+_MAY_FOLLOW = ("filler", "negation", "like", "avoid", "deal", "link", "aspect")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def verdicts(text: str) -> list[Verdict]:
     return found
 
 
-def _things(vocabulary: Vocabulary, entry: Entry, text: str) -> Iterator[re.Match[str]]:
+def named_in(vocabulary: Vocabulary, entry: Entry, text: str) -> Iterator[re.Match[str]]:
     """What the clause names, leaving out the "stocks" of "tech stocks" and the "gold" of "gold earrings"."""
     signals, before = entry.patterns.signals, None
     for thing in vocabulary.any_part.finditer(text):
@@ -52,8 +53,10 @@ def _things(vocabulary: Vocabulary, entry: Entry, text: str) -> Iterator[re.Matc
         )
         before = thing.end()
         after = text[before:].lstrip()
-        follows = (signals, vocabulary.any_part, *map(pattern, ("filler", "negation", "like", "avoid", "deal", "link")))
-        if not is_head and (not after[:1].isalpha() or any(each.match(after) for each in follows)):
+        if is_head or pattern("other_head").match(after):
+            continue
+        follows = (signals, vocabulary.any_part, *map(pattern, _MAY_FOLLOW))
+        if not after[:1].isalpha() or any(each.match(after) for each in follows):
             yield thing
 
 
@@ -71,10 +74,16 @@ def _someone_else(opening: str) -> bool:
     return grammar.names_something(rest.rpartition("我")[2])
 
 
+def _impersonal(text: str, verdict: Verdict) -> bool:
+    """Whether the verdict is a remark on the market, which the customer does not give as their own view."""
+    judges = any(pattern(name).fullmatch(text, verdict.start, verdict.end) for name in ("praise", "blame"))
+    return judges and not grammar.has("speaker", text)
+
+
 def read(vocabulary: Vocabulary, entry: Entry, text: str, in_context: bool) -> Iterator[tuple[str, str, bool]]:
     """Each part that the clause takes a stance on, the stance, and whether it is plainly put."""
-    things, found = list(islice(_things(vocabulary, entry, text), MAX_THINGS)), verdicts(text)
-    known = (vocabulary.any_part, entry.patterns.signals, pattern("deal"))
+    things, found = list(islice(named_in(vocabulary, entry, text), MAX_THINGS)), verdicts(text)
+    known = (vocabulary.any_part, entry.patterns.signals, pattern("deal"), pattern("aspect"))
     for thing in things:
         part = next((name for name, words in entry.patterns.named.items() if words.fullmatch(thing[0])), None)
         if part is None or (entry.patterns.ambiguous.fullmatch(thing[0]) and not in_context):
@@ -85,11 +94,15 @@ def read(vocabulary: Vocabulary, entry: Entry, text: str, in_context: bool) -> I
                 yield part, "avoid", False
             continue
         between = text[min(verdict.end, thing.end()) : max(verdict.start, thing.start())]
-        opening = grammar.without(text[: verdict.start], *known)
-        if _someone_else(opening):
+        opening = grammar.without(text[: verdict.start], *known, pattern("such_as"))
+        if _someone_else(opening) or _impersonal(text, verdict):
             continue
         if verdict.end <= thing.start() and grammar.negations(between):
             continue
-        slack = 0.5 if pattern("deal").fullmatch(text, verdict.start, verdict.end) else 1  # "Don't want to sell gold".
+        if pattern("deal").fullmatch(text, verdict.start, verdict.end):
+            slack = 0.5  # "Don't want to sell gold".
+        else:
+            between = grammar.without(between.strip(), pattern("such_as"), pattern("modifier"))
+            slack = 0.5 if between.isascii() else 1
         if verdict.stance and grammar.surplus(between, *known, pattern("negation"), pattern("link")) <= slack:
             yield part, verdict.stance, verdict.plain
