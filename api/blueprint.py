@@ -11,7 +11,7 @@ from flask_smorest import Blueprint
 from marshmallow import RAISE
 from webargs.flaskparser import FlaskParser
 
-from api import auth
+from api import auth, problems
 from api.capacity import WAITING_SEATS
 from api.fields import MAX_WAIT_SECONDS
 from domain.delivery.waiting import wait_for
@@ -44,13 +44,30 @@ def _built(schema: Any) -> Any:
     return schema() if isinstance(schema, type) else schema
 
 
-class Routes(Blueprint):
+def _errors_as_problems(doc: dict[str, Any], *_: Any, **__: Any) -> dict[str, Any]:
+    """flask-smorest refers to error replies of its own by name, and declares them as plain JSON."""
+    for status, reply in doc["responses"].items():
+        if isinstance(reply, str):
+            content = {problems.MEDIA_TYPE: {"schema": problems.ProblemSchema}}
+            doc["responses"][status] = {"description": "A problem document", "content": content}
+    return doc
+
+
+class PublicRoutes(Blueprint):
+    """Routes that need no key."""
+
+    def __init__(self, name: str, description: str, url_prefix: str | None = None) -> None:
+        super().__init__(name, __name__, url_prefix=url_prefix, description=description)
+        self._prepare_doc_cbks.append(_errors_as_problems)
+
+
+class Routes(PublicRoutes):
     """A subject's routes, all behind a key."""
 
     ARGUMENTS_PARSER = Parser()
 
     def __init__(self, name: str, description: str, url_prefix: str = "/api/v1") -> None:
-        super().__init__(name, __name__, url_prefix=url_prefix, description=description)
+        super().__init__(name, description, url_prefix)
         self.before_request(auth.authenticate)
 
     def body(self, schema: Any) -> Any:

@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import Response, jsonify, request
 
+from api import mem0_replies as replies
 from api import mem0_requests as sent
 from api.auth import caller
 from api.blueprint import Routes
@@ -27,6 +28,7 @@ def _deleted(message: str, receipts: list[str]) -> Response:
 
 
 @routes.get("/v1/ping/")
+@routes.doc(**replies.documented(replies.Mem0PingSchema))
 def mem0_ping() -> Response:
     """Check a key. The client will not start without the two ids."""
     return jsonify(status="ok", org_id="keepbook", project_id="keepbook", user_email=caller().identity)
@@ -35,6 +37,7 @@ def mem0_ping() -> Response:
 @routes.post("/v3/memories/add/")
 @routes.post("/memories")
 @routes.body(sent.Mem0AddSchema)
+@routes.doc(**replies.documented(replies.Mem0AddedSchema))
 def mem0_add(addition: mem0_writes.Addition) -> Response:
     """Add messages. They can be found at once."""
     added = mem0_writes.add(caller(), addition)
@@ -44,6 +47,7 @@ def mem0_add(addition: mem0_writes.Addition) -> Response:
 @routes.post("/v3/memories/search/")
 @routes.post("/search")
 @routes.body(sent.Mem0SearchSchema)
+@routes.doc(**replies.documented(replies.Mem0FoundSchema))
 def mem0_search(wanted: Record, query: str, threshold: float, latest_only: bool, **options: Any) -> Response:
     """Find memories by meaning and keyword."""
     limit = options.get("top_k") or options.get("limit") or TOP_K
@@ -54,6 +58,7 @@ def mem0_search(wanted: Record, query: str, threshold: float, latest_only: bool,
 @routes.post("/v3/memories/")
 @routes.query(sent.Mem0PageSchema)
 @routes.body(sent.Mem0ListSchema)
+@routes.doc(**replies.documented(replies.Mem0ListedSchema))
 def mem0_page(wanted: Record, page: int, latest_only: bool, **options: Any) -> Response:
     """List memories a page at a time, newest first."""
     size = options.get("page_size") or options.get("top_k") or options.get("limit") or PAGE_SIZE
@@ -68,6 +73,7 @@ def mem0_page(wanted: Record, page: int, latest_only: bool, **options: Any) -> R
 
 @routes.get("/memories")
 @routes.query(sent.Mem0ListSchema)
+@routes.doc(**replies.documented(replies.Mem0ListedSchema))
 def mem0_list(wanted: Record, latest_only: bool, **options: Any) -> Response:
     """List memories, newest first."""
     span = slice(options.get("top_k") or options.get("limit"))
@@ -77,6 +83,7 @@ def mem0_list(wanted: Record, latest_only: bool, **options: Any) -> Response:
 
 @routes.get("/v1/memories/<memory_id>/")
 @routes.get("/memories/<memory_id>")
+@routes.doc(**replies.documented(replies.Mem0MemorySchema))
 def mem0_get(memory_id: str) -> Response:
     """Read a memory."""
     return jsonify(mem0_reads.get(caller(), memory_id))
@@ -84,6 +91,7 @@ def mem0_get(memory_id: str) -> Response:
 
 @routes.get("/v1/memories/<memory_id>/history/")
 @routes.get("/memories/<memory_id>/history")
+@routes.doc(**replies.documented(replies.Mem0VersionSchema(many=True)))
 def mem0_history(memory_id: str) -> Response:
     """List a memory's versions, oldest first."""
     return jsonify(mem0_reads.history(caller(), memory_id))
@@ -92,6 +100,7 @@ def mem0_history(memory_id: str) -> Response:
 @routes.put("/v1/memories/<memory_id>/")
 @routes.put("/memories/<memory_id>")
 @routes.body(sent.Mem0ChangeSchema)
+@routes.doc(**replies.documented(replies.Mem0UpdatedSchema))
 def mem0_update(**change: Any) -> Response:
     """Change a memory's text, metadata or expiry. It keeps its id."""
     return jsonify(**mem0_writes.update(caller(), [change])[0], message="Memory updated successfully!")
@@ -100,6 +109,7 @@ def mem0_update(**change: Any) -> Response:
 @routes.delete("/v1/memories/<memory_id>/")
 @routes.delete("/memories/<memory_id>")
 @routes.query(sent.Mem0Schema)
+@routes.doc(**replies.documented(replies.Mem0DeletedSchema))
 def mem0_delete(memory_id: str) -> Response:
     """Forget a memory, and its history."""
     return _deleted("Memory deleted successfully!", mem0_writes.delete(caller(), [memory_id]))
@@ -108,6 +118,7 @@ def mem0_delete(memory_id: str) -> Response:
 @routes.delete("/v1/memories/")
 @routes.delete("/memories")
 @routes.query(sent.Mem0SelectionSchema)
+@routes.doc(**replies.documented(replies.Mem0DeletedSchema))
 def mem0_delete_all(wanted: Record) -> Response:
     """Forget the memories of a user, agent, app or run. Naming none is an error, never "everything"."""
     return _deleted("Memories deleted successfully!", mem0_writes.delete_matching(caller(), wanted))
@@ -115,6 +126,7 @@ def mem0_delete_all(wanted: Record) -> Response:
 
 @routes.put("/v1/batch/")
 @routes.body(sent.Mem0BatchUpdateSchema)
+@routes.doc(**replies.documented(replies.Mem0DoneSchema))
 def mem0_batch_update(memories: list[Record]) -> Response:
     """Change several memories: all of them, or none."""
     return jsonify(message=f"Successfully updated {len(mem0_writes.update(caller(), memories))} memories")
@@ -122,6 +134,7 @@ def mem0_batch_update(memories: list[Record]) -> Response:
 
 @routes.delete("/v1/batch/")
 @routes.body(sent.Mem0BatchDeleteSchema)
+@routes.doc(**replies.documented(replies.Mem0DeletedSchema))
 def mem0_batch_delete(memories: list[Record]) -> Response:
     """Forget several memories. If any id is unknown, none is forgotten."""
     ids = sorted({memory["memory_id"] for memory in memories})
@@ -130,6 +143,7 @@ def mem0_batch_delete(memories: list[Record]) -> Response:
 
 @routes.get("/v1/entities/")
 @routes.query(sent.Mem0Schema)
+@routes.doc(**replies.documented(replies.Mem0EntitiesSchema))
 def mem0_entities() -> Response:
     """List the users, agents, apps and runs that have memories."""
     found = mem0_reads.entities(caller())
@@ -137,6 +151,7 @@ def mem0_entities() -> Response:
 
 
 @routes.delete("/v2/entities/<kind>/<name>/")
+@routes.doc(**replies.documented(replies.Mem0DeletedSchema))
 def mem0_delete_entity(kind: str, name: str) -> Response:
     """Erase a user, or forget the memories of an agent, app or run."""
     if f"{kind}_id" not in ENTITIES:

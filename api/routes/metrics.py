@@ -8,14 +8,14 @@ from typing import Any
 
 from cachetools import TTLCache, cached
 from flask import Response, g, request
-from flask_smorest import Blueprint
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest, multiprocess
 from prometheus_client.core import GaugeMetricFamily
 
+from api.blueprint import PublicRoutes
 from domain.delivery import health
 from storage.metrics import LATENCY
 
-routes = Blueprint("metrics", __name__, description="Prometheus metrics")
+routes = PublicRoutes("metrics", "Prometheus metrics")
 
 QUEUE_GAUGES = {
     "workers": ("keepbook_workers", "Live workers"),

@@ -1,12 +1,12 @@
 """Routes that need no key, and tell nothing about any customer."""
 
 from flask import Response, send_from_directory
-from flask_smorest import Blueprint
 from swagger_ui_bundle import swagger_ui_path
 
+from api.blueprint import PublicRoutes
 from storage.ledger import engine
 
-routes = Blueprint("public", __name__, description="Probes and documentation")
+routes = PublicRoutes("public", "Probes and documentation")
 
 DOCS = """<!doctype html>
 <html lang="en">

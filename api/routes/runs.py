@@ -70,6 +70,13 @@ class RunSchema(Schema):
     finished_at = Time(allow_none=True)
 
 
+class ServerEventSchema(Schema):
+    event = fields.String(metadata={"enum": ["status", "step", "done"]})
+    data = fields.String(metadata={"description": "The run or the step, as JSON."})
+    id = fields.String(metadata={"description": "A step's id. Send the last one as `Last-Event-ID` to go on from it."})
+    retry = fields.Integer()
+
+
 class AgentSchema(Schema):
     name = fields.String()
     customer = fields.String(metadata={"description": "`required`, `optional` or `none`."})
@@ -150,7 +157,7 @@ def _events(who: Caller, run: str, with_steps: bool, after: int) -> Iterator[byt
 
 
 @routes.get("/runs/<run>/stream")
-@routes.doc(responses={200: {"description": "OK", "content": {"text/event-stream": {"schema": {"type": "string"}}}}})
+@routes.doc(responses={200: {"description": "OK", "content": {"text/event-stream": {"schema": ServerEventSchema}}}})
 def stream_run(run: str) -> Response:
     """Follow a run as server-sent events: `status`, `step` for those who may read steps, and at last `done`."""
     runs.progress(caller(), run)
