@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 MASK = "[masked]"
 REACH = 48  # How far from the word that names it a secret may stand.
+PASSES = 4  # Masking one secret can lay bare the next, or the rest of itself.
 
 _PASSWORD = (
     r"(?:密[码碼钥鑰]|口令|(?:[验驗][证證]|安全|校[验驗]|[动動][态態]|短信|授[权權]|取款)[码碼]|密保答案"
@@ -224,14 +225,23 @@ def _asks_for_a_secret(previous: str) -> bool:
     return bool(words) and not _OTHER_REQUEST.search(ending, max(word.end() for word in words))
 
 
-def mask(text: str, previous: str = "") -> str:
-    """Replace each secret in `text`. `previous` is the turn before it, which may have asked for one."""
+def _masked_once(text: str, asked: bool) -> str:
     pieces, position = [], 0
-    for start, end in sorted(_spans(_same_length_plain(text), _asks_for_a_secret(previous))):
+    for start, end in sorted(_spans(_same_length_plain(text), asked)):
         if start >= position:
             pieces += [text[position:start], MASK]
         position = max(position, end)
     return "".join([*pieces, text[position:]])
+
+
+def mask(text: str, previous: str = "") -> str:
+    """Replace each secret in `text`. `previous` is the turn before it, which may have asked for one."""
+    asked = _asks_for_a_secret(previous)
+    for _ in range(PASSES):
+        text, before = _masked_once(text, asked), text
+        if text == before:
+            break
+    return text
 
 
 def mask_all(value: object, name: str = "") -> object:
