@@ -35,6 +35,7 @@ _IDIOMS = [
         r"\bhalf a million": "500000",
         r"\b(?:a )?quarter of a million": "250000",
         r"\bhalf a year": "6 months",
+        r"\ba dozen\b": "12",
         r"\ba couple(?: of)?\b": "2",
         r"\ba (?=hundred|thousand|million)": "one ",
         r"\b(?:a|one|the next) decade": "10 years",

@@ -83,7 +83,7 @@ def _passages(context: Context, clause: Clause, later: list[Clause]) -> Iterator
 
 def _about_the_same(context: Context, clause: Clause, earlier: str) -> Iterator[tuple[Reading, Clause]]:
     """A changed stance or an answer that leaves its object unsaid: "I loved gold, but now I avoid it"."""
-    answers = earlier is context.before and earlier.endswith(("?", "吗"))
+    answers = earlier is context.before and earlier.endswith(("?", "吗")) and not has("other_asked", earlier)
     # "Futures are too risky, I won't touch them".
     comments = (
         earlier is not context.before
@@ -117,6 +117,14 @@ def _with_details(context: Context, reading: Reading, clause: Clause, later: lis
     return replace(reading, details=details), clause
 
 
+def _with_length(context: Context, reading: Reading, clause: Clause, later: list[Clause]) -> tuple[Reading, Clause]:
+    """The figure that follows a vague length, in its place: "long term, at least ten years"."""
+    if later and later[0].stated and later[0].sentence == clause.sentence:
+        for exact in readers.read(replace(context, asked=True), later[0]):
+            return exact, clause.joined(later[0])
+    return reading, clause
+
+
 def _findings(key: str, context: Context, said: list[Clause], mentioned_before: bool) -> Iterator[Finding]:
     read_to = 0
     for place, clause in enumerate(said):
@@ -136,6 +144,8 @@ def _findings(key: str, context: Context, said: list[Clause], mentioned_before: 
                 reading, passage = _with_details(context, reading, passage, later)
             if context.asked and not has("speaker", passage.text):
                 reading = replace(reading, plain=False)
+            if context.entry.type == "months" and isinstance(reading.value, str):
+                reading, passage = _with_length(context, reading, passage, later)
             mentioned_before = context.entry.type not in ("stance", "goal")
             yield Finding(f"{key}:{reading.part}" if reading.part else key, reading, passage)
 
