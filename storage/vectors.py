@@ -15,6 +15,8 @@ from storage.settings import settings
 SEARCH_TIMEOUT = 1.0
 WRITE_TIMEOUT = 15.0
 FLUSH_EVERY = 1000  # Milvus Lite scans unflushed rows one by one, at 30 µs each.
+# pymilvus pings every 10 s, for which Milvus Lite hangs up on it and gRPC prints an error.
+_SELDOM_PINGS = {"grpc.keepalive_time_ms": 360_000, "grpc.keepalive_permit_without_calls": False}
 
 
 def _is_outage(error: Exception) -> bool:
@@ -32,7 +34,8 @@ def _client() -> Any:
     from pymilvus import MilvusClient
 
     logging.getLogger("pymilvus").setLevel(logging.CRITICAL)  # It prints a traceback for each failed call.
-    return MilvusClient(url, token=settings().milvus_token.get_secret_value(), timeout=SEARCH_TIMEOUT)
+    token = settings().milvus_token.get_secret_value()
+    return MilvusClient(url, token=token, timeout=SEARCH_TIMEOUT, grpc_options=dict(_SELDOM_PINGS))
 
 
 @contextmanager
