@@ -4,10 +4,15 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
+from domain.delivery.events import VECTOR_SYNC_REQUESTED
+from domain.delivery.upkeep import PRUNE_BATCH
+from domain.projection.events import GRAPH_SYNC_REQUESTED
 from domain.projection.kinds import END, Projection, projections
+from storage import clock
 from storage.errors import Failure, NotConfigured, Unavailable
 from storage.ledger import backlog, locks
 from storage.ledger import projections as ledger
@@ -80,3 +85,12 @@ def reconcile() -> None:
                     log.error("Cannot reconcile %s: %s. Run `keepbook rebuild`.", projection.name, failure.code)
     finally:
         transactional(locks.release)("reconcile", token)
+
+
+def prune_unwanted() -> None:
+    """Drop old events for stores that are not configured. Should one ever be, reconciling fills it from the ledger."""
+    cutoff = clock.now() - timedelta(days=settings().retention_days)
+    for kind in (GRAPH_SYNC_REQUESTED, VECTOR_SYNC_REQUESTED):
+        if not settings().configured(str(kind.target)):
+            while transactional(ledger.drop_waiting)(kind, cutoff, PRUNE_BATCH):
+                pass

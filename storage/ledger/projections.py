@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.mysql import insert
 
 from storage.ledger.engine import Reader, Transaction
+from storage.ledger.outbox import EventType
 from storage.ledger.schema import NOW, select_for
 from storage.ledger.tables.conversations import messages
+from storage.ledger.tables.delivery import receipts
 from storage.ledger.tables.memory import memories
 from storage.ledger.tables.projections import cursors
 
@@ -42,3 +45,12 @@ def cursor(db: Reader, name: str) -> int:
 
 def move_cursor(tx: Transaction, name: str, position: int) -> None:
     tx.execute(insert(cursors).values(name=name, position=position).on_duplicate_key_update(position=position))
+
+
+def drop_waiting(tx: Transaction, kind: EventType, before: datetime, limit: int) -> int:
+    """Remove old pending events, except the steps of permanent receipts. Returns how many went."""
+    t = kind.table
+    permanent = sa.exists().where(receipts.c.id == t.c.receipt, receipts.c.permanent)
+    old = sa.select(t.c.id).where(t.c.status == "pending", t.c.event_type == kind.name, t.c.due_at < before, ~permanent)
+    ids = tx.execute(old.limit(limit)).scalars().all()
+    return tx.execute(t.delete().where(t.c.id.in_(ids))).rowcount

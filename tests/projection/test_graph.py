@@ -3,6 +3,8 @@ import psutil
 import pytest
 
 from domain.delivery import health
+from domain.projection import repair
+from domain.projection.kinds import graph as graph_kind
 from keepbook.stack.home import Home
 from keepbook.stack.supervisor import Supervisor
 from storage import graph as store
@@ -70,6 +72,25 @@ def test_without_neo4j_its_events_wait_until_there_is_one(api, customer, request
     request.getfixturevalue("graph")
     assert ledger.drain() == []
     assert in_neo4j(customer) == [("PREFERS", "product:gold:like")]
+
+
+def test_without_neo4j_old_events_are_dropped_and_a_rebuild_makes_up_for_them(api, customer, request):
+    def waiting():
+        query = "SELECT event_type FROM memory_sync_outbox WHERE customer_id = :id AND status = 'pending'"
+        return sorted(kind for (kind,) in ledger.sql(query, id=ledger.internal_id(customer)))
+
+    api.finish(api.post(f"{C(customer)}/erasure", {"mode": "delete"}))
+    of_erasure = waiting()
+    api.say(customer, "I like gold.")
+    repair.prune_unwanted()
+    assert len(waiting()) > len(of_erasure) > 0
+    age = "UPDATE memory_sync_outbox SET due_at = '2020-01-01' WHERE customer_id = :id"
+    ledger.sql(age, id=ledger.internal_id(customer))
+    repair.prune_unwanted()
+    assert waiting() == of_erasure
+    request.getfixturevalue("graph")
+    graph_kind.repair(ledger.internal_id(customer) - 1, anew=False)
+    assert api.get(f"{C(customer)}/graph")["edges"] == [{"type": "PREFERS", "target": "product:gold:like"}]
 
 
 def test_while_neo4j_is_down_the_rest_works_and_its_events_spend_no_tries(api, graph, outage, customer):
