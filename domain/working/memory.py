@@ -14,10 +14,11 @@ from domain.working import items
 from domain.working.items import Draft, Item
 from storage import clock, working
 from storage.errors import Unavailable
-from storage.ledger import conversations, customers
+from storage.ledger import conversations, customers, memories
 from storage.ledger.conversations import Message
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, Transaction, reading, transactional
+from storage.ledger.memories import Memory
 
 MAX_ITEMS = 200
 RECENT_TURNS = 10
@@ -58,8 +59,19 @@ def _items_of(drafts: Sequence[Draft], revision: int, only_for: str | None = Non
     return [items.item_of(d, now + timedelta(microseconds=n), revision, only_for) for n, d in enumerate(drafts)]
 
 
-def _visible(caller: Caller, owner: Customer, conversation_id: str) -> list[Item]:
-    return [item for item in _live(owner, conversation_id) if item.only_for in (None, caller.identity)]
+def _visible(db: Reader, caller: Caller, owner: Customer, conversation_id: str) -> list[Item]:
+    own = [item for item in _live(owner, conversation_id) if item.only_for in (None, caller.identity)]
+    if not any("value" in item.entities for item in own):
+        return own
+    active = {memory.key: memory for memory in memories.active(db, owner.id)}
+    return [item for item in own if not _is_overruled(item, active.get(item.content))]
+
+
+def _is_overruled(item: Item, memory: Memory | None) -> bool:
+    """An item that gives a memory's key a value holds until the customer says otherwise."""
+    if memory is None or "value" not in item.entities:
+        return False
+    return memory.value != item.entities["value"] and memory.last_said_at > item.created_at
 
 
 @transactional
@@ -113,7 +125,7 @@ def pick(
         return []
     guard.require(db, caller, policy.READ, customer)
     with suppress(Unavailable):
-        return items.needed(_visible(caller, customers.find(db, customer), conversation_id), types, entities)
+        return items.needed(_visible(db, caller, customers.find(db, customer), conversation_id), types, entities)
     return []
 
 
@@ -131,7 +143,7 @@ def of_conversation(db: Reader, caller: Caller, owner: Customer, conversation_id
     """Every item, and the recent turns. The caller has checked access."""
     recent = _recent_turns(db, owner, conversation_id)
     try:
-        return Working(_visible(caller, owner, conversation_id), recent, [])
+        return Working(_visible(db, caller, owner, conversation_id), recent, [])
     except Unavailable:
         return Working([], recent, ["redis"])
 

@@ -2,6 +2,7 @@ from itertools import groupby
 
 from domain.recall.packing import count_tokens
 from tests.support.api import C, assistant
+from tests.support.runs import ask
 
 
 def kinds(context):
@@ -59,3 +60,14 @@ def test_no_layer_can_leave_the_fence(api, customer, share):
     text = api.context(customer, attack, conversation_id="now")["text"]
     assert text.count("</customer_memory>") == 1
     assert "".join(line[0] for line in text.splitlines()) == "<S[[[[<"
+
+
+def test_a_wish_that_an_agent_noted_goes_when_the_customer_says_otherwise(api, customer):
+    def wishes():
+        text = api.post(f"{C(customer)}/context", {"query": "", "conversation_id": "now"})["text"]
+        return [key for key in ("bond", "gold") if f'wish: "preference:product:{key}' in text]
+
+    ask(api, "advisor", "I like bonds. I like gold.", customer, conversation="now")
+    assert wishes() == ["bond", "gold"]
+    api.say(customer, "I don't like bonds any more. I like gold.", conversation="elsewhere")
+    assert wishes() == ["gold"]
