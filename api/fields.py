@@ -36,10 +36,16 @@ def one_of(choices: tuple[str, ...], **options: Any) -> fields.String:
     return fields.String(validate=validate.OneOf(choices), **options)
 
 
+# A `+` that is typed into a query string arrives as a space.
+_OFFSET_WITHOUT_PLUS = re.compile(r"(:\d\d(?:\.\d{1,9})?) (\d\d:?\d\d)$")
+
+
 class Time(fields.DateTime):
     """ISO 8601. A time without an offset is in the firm's time zone. Replies give UTC."""
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> datetime:
+        if isinstance(value, str):
+            value = _OFFSET_WITHOUT_PLUS.sub(r"\1+\2", value)
         time = super()._deserialize(value, attr, data, **kwargs)
         if not 1900 <= time.year < 3000:
             raise ValidationError("Must be between the years 1900 and 2999.")

@@ -59,7 +59,8 @@ def test_the_order_of_arrival_does_not_matter(api):
             ("low", 1, "2025-03"),
         ]
         assert len(memory["conflicts"]) == 2
-        assert api.values(customer, as_of="2025-02-15T00:00:00Z") == {RISK: "high"}
+        for time in ("2025-02-15T00:00:00Z", "2025-02-15T08:00:00 08:00"):  # An unescaped `+` becomes a space.
+            assert api.values(customer, as_of=time) == {RISK: "high"}
 
 
 @pytest.mark.parametrize("message", [assistant("您偏好稳健"), assistant("我是保守型"), "我妈只买国债"])
