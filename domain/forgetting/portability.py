@@ -69,7 +69,10 @@ def restore(tx: Transaction, customer: str, exported_at: datetime, tables: Table
     if present := _tables(tx, owner.id):
         if _marks(tables) <= _marks(present):
             return Restored(count, None)
-        raise WrongState("customer_exists", "This customer already has other data. An export is never merged.")
+        raise WrongState(
+            "customer_exists",
+            "This customer has other data, and an export is never merged. Give it a new id with --customer.",
+        )
     owner = customers.reset(tx, owner.id)
 
     def work(receipt: str) -> receipts.Ids:

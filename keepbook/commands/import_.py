@@ -42,7 +42,8 @@ def command(file: Path, name: str | None, wait: bool, **options: Any) -> None:
             f"{file} is not {source.encoding.removesuffix('-sig').upper()} text. {advice}"
         ) from error
     failed = following.follow(report.receipts, "Remembering") if wait and report.receipts else 0
-    out.print(f"{report.new} {format.noun} imported, {report.known} already there, {report.refused} lines refused.")
+    known = f"{report.known} already there or forgotten"
+    out.print(f"{report.new} {format.noun} imported, {known}, {report.refused} lines refused.")
     if failed:
         err.print(f"Some {format.noun} could not be processed. See `keepbook outbox`.")
     raise SystemExit(1 if report.refused or failed else 0)

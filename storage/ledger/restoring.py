@@ -12,6 +12,7 @@ from storage.ledger.customers import Customer
 from storage.ledger.engine import DEADLOCK, OUTAGES, Transaction, error_number
 from storage.ledger.rows import Row
 from storage.ledger.tables.conversations import messages
+from storage.ledger.tables.facts import exact_facts
 
 NewIds = Mapping[str, Mapping[Any, Any]]  # By table, then by old id.
 Adapter = Callable[[Row, NewIds], None]
@@ -40,6 +41,8 @@ def put_back(
                 _adapt(adapters[name], row, new_ids, place)
             if table is messages:
                 row["revision"] = owner.revision
+            if table is exact_facts:  # Its address names the customer, whose id may be another now.
+                row["entity_id"] = owner.ref
             if table.autoincrement_column is not None:
                 row.pop("id", None)
             made = _insert(tx, table, row, place)
@@ -68,6 +71,8 @@ def _adapt(adapter: Adapter, row: Row, new_ids: NewIds, place: str) -> None:
         adapter(row, new_ids)
     except (KeyError, TypeError) as error:
         raise BadRow(place, "A column is missing or empty.") from error
+    except BadRow as error:  # An adapter knows the column alone.
+        raise BadRow(f"{place}.{error.place}", error.reason) from error
 
 
 def _insert(tx: Transaction, table: sa.Table, row: Row, place: str) -> int:

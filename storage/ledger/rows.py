@@ -39,7 +39,10 @@ def decode(column: sa.Column[Any], value: Any) -> Any:
     if kind is bytes:
         return base64.b64decode(value, validate=True)
     if issubclass(kind, date):
-        return kind.fromisoformat(value)
+        time = kind.fromisoformat(value)
+        if isinstance(time, datetime) and time.tzinfo is None:
+            raise ValueError
+        return time
     if kind in (Decimal, float):
         return kind(value)
     if type(value) is not kind:

@@ -61,7 +61,6 @@ def test_an_export_comes_back_whole_and_only_once(api, customer, stores, load, t
 def test_every_way_in_is_exported_and_taken_back(api, customer, request, load):
     words, copy = plant(request, api, customer), unique()
     document = export(api, customer)
-    api.finish(erase(api, customer))  # An exact fact has one address in a ledger, whoever it is about.
     result = load(document, "--customer", copy)
     assert result.returncode == 0, result.stderr
     assert load(document, "--customer", copy).stdout.startswith("0 rows imported")
@@ -70,6 +69,7 @@ def test_every_way_in_is_exported_and_taken_back(api, customer, request, load):
         assert [way for way, word in words.items() if word not in json.dumps(found).lower()] == []
     sizes = [Counter({name: len(rows) for name, rows in found["tables"].items()}) for found in (document, again)]
     assert sizes[0] == sizes[1]
+    assert api.get(f"/facts/customer/{copy}/pets")["value"] == api.get(f"/facts/customer/{customer}/pets")["value"]
 
 
 def test_an_export_does_not_undo_an_erasure(api, customer, load):
@@ -89,12 +89,20 @@ def test_a_file_without_ids_or_dates_does_not_undo_an_erasure(api, customer, loa
     assert (api.values(customer), transcript(api, customer, "log")) == ({}, [])
 
 
-@pytest.mark.parametrize(("column", "value"), [("memory_id", 10**12), ("said_at", "yesterday")])
-def test_a_damaged_export_is_refused_whole_and_names_the_place(api, customer, load, column, value):
+@pytest.mark.parametrize(
+    ("table", "column", "value"),
+    [
+        ("memory_evidence", "memory_id", 10**12),
+        ("memory_evidence", "said_at", "yesterday"),
+        ("messages", "created_at", "2025-01-01T08:00:00"),
+        ("messages", "role", "USER"),
+    ],
+)
+def test_a_damaged_export_is_refused_whole_and_names_the_place(api, customer, load, table, column, value):
     api.say(customer, "我是保守型")
     document = export(api, customer) | {"customer_id": unique()}
-    document["tables"]["memory_evidence"][0][column] = value
+    document["tables"][table][0][column] = value
     result = load(document)
     assert result.returncode == 1
-    assert f"tables.memory_evidence.0.{column}" in result.stderr
+    assert f"tables.{table}.0.{column}" in result.stderr
     assert ledger.sql("SELECT id FROM customers WHERE ref = :ref", ref=document["customer_id"]) == []

@@ -52,7 +52,8 @@ LOGS = {
 @pytest.mark.parametrize("shape", LOGS)
 def test_a_log_gives_the_same_messages_however_it_was_saved(api, load, customer, shape):
     result = load(LOGS[shape])
-    assert (result.exit_code, result.stdout) == (0, "2 messages imported, 0 already there, 0 lines refused.\n")
+    assert result.exit_code == 0
+    assert result.stdout == "2 messages imported, 0 already there or forgotten, 0 lines refused.\n"
     assert transcript(api, customer) == CHAT
     assert load(LOGS["JSON Lines"]).stdout.startswith("0 messages imported, 2 already there")
 

@@ -1,17 +1,18 @@
 """Messages and memories on their way back in. Forgetting them is the work of `hiding` itself."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from domain.conversations import intake
 from domain.conversations.secrets import mask
 from domain.delivery import events
 from domain.forgetting.subjects import Subject
-from domain.memory import writing
+from domain.memory import timeline, writing
 from storage.ledger import conversations
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Transaction
 from storage.ledger.outbox import emit
-from storage.ledger.restoring import NewIds
+from storage.ledger.restoring import BadRow, NewIds
 from storage.ledger.rows import Row
 from storage.settings import settings
 
@@ -24,7 +25,22 @@ def restore(tx: Transaction, customer: Customer, _: Any, receipt: str) -> None:
     writing.announce_change(tx, customer.id, receipt)
 
 
-def _content(row: Row, _: NewIds) -> None:
+def _require(row: Row, column: str, words: Sequence[str]) -> None:
+    if row[column] not in words:
+        raise BadRow(column, f"Must be one of: {', '.join(words)}.")
+
+
+def _conversation(row: Row, _: NewIds) -> None:
+    _require(row, "channel", intake.CHANNELS)
+
+
+def _message(row: Row, _: NewIds) -> None:
+    _require(row, "role", ("user", "assistant"))
+    row["content"] = mask(row["content"])
+
+
+def _memory(row: Row, _: NewIds) -> None:
+    _require(row, "status", timeline.STATUSES)
     row["content"] = mask(row["content"])
 
 
@@ -41,5 +57,11 @@ def _tombstone(row: Row, _: NewIds) -> None:
 SUBJECT = Subject(
     "memory",
     restore=restore,
-    adapt={"messages": _content, "memory_unit": _content, "memory_evidence": _evidence, "tombstones": _tombstone},
+    adapt={
+        "conversations": _conversation,
+        "messages": _message,
+        "memory_unit": _memory,
+        "memory_evidence": _evidence,
+        "tombstones": _tombstone,
+    },
 )
