@@ -2,6 +2,7 @@
 
 from domain.access import guard
 from domain.access.callers import Caller
+from storage import clock
 from storage.ledger import conversations
 from storage.ledger.conversations import Conversation, Message
 from storage.ledger.engine import Reader, reading
@@ -16,3 +17,9 @@ def listed(db: Reader, caller: Caller, customer: str, window: Window) -> Page[Co
 @reading
 def transcript(db: Reader, caller: Caller, customer: str, conversation: str, window: Window) -> Page[Message]:
     return conversations.transcript(db, guard.open_for_read(db, caller, customer, "messages").id, conversation, window)
+
+
+@reading
+def latest(db: Reader, caller: Caller, customer: str, conversation: str, limit: int) -> list[Message]:
+    found = conversations.find(db, guard.open_for_read(db, caller, customer, "messages").id, conversation)
+    return conversations.before(db, found.id, clock.now(), limit=limit) if found else []

@@ -10,7 +10,7 @@ from api.routes.runs import NewRunSchema
 from domain.access import guard, policy
 from domain.agents import handovers as handover_list
 from domain.agents import runs
-from domain.conversations.latest import latest
+from domain.conversations.reads import latest
 from domain.delivery import receipts
 from storage.ledger.engine import reading
 
