@@ -78,6 +78,12 @@ def _without(paths: Sequence[Sequence[str]], fields: dict[str, Any]) -> dict[str
     return kept
 
 
+def _scrub_fields(words: Words, held: Collection[str], value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _scrub_fields(words, held, item) for name, item in value.items()}
+    return value if isinstance(value, str) and value in held else words.scrub(value, words.found_in)
+
+
 def _take_out(
     tx: Transaction, erasure: Erasure, words: Words, evidence: Sequence[Evidence], keys: Collection[str], ids: list[int]
 ) -> Ids:
@@ -88,8 +94,10 @@ def _take_out(
         if subject.forget:
             subject.forget(tx, forgotten)
     for table in walk.erasable(sparing=removal.NOT_SCRUBBED):
-        keeper = None if table.name in removal.DERIVED else _keeper(erasure)
-        walk.scrub(tx, table, customer.id, partial(words.scrub, holds=words.found_in), keeper)
+        walk.scrub(tx, table, customer.id, partial(words.scrub, holds=words.found_in), _keeper(erasure))
+    # An older vocabulary may have filed the words under another field. What other memories put there stays.
+    held = removal.texts_held(tx, customer.id)
+    removal.change_profiles(tx, customer.id, partial(_scrub_fields, words, held))
     if erasure.mode == "delete":
         removal.scrub_withheld(tx, customer.id, words.scrub)
     _ask_for_checks(tx, erasure, "memories", memories=ids)

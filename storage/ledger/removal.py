@@ -16,7 +16,7 @@ from storage.ledger.tables.profile import facts, profiles, snapshots
 DERIVED = (facts.name, profiles.name, snapshots.name, conflicts.name)  # Not worth withholding: evidence gives them.
 KEPT_BY_INVALIDATE = (memories.name, withheld.name)
 # Here words go with their memory or message, never by their look, so that another memory's quote stays.
-NOT_SCRUBBED = (memories.name, evidence.name, facts.name, messages.name, withheld.name, "note_items")
+NOT_SCRUBBED = (memories.name, evidence.name, messages.name, withheld.name, "note_items", *DERIVED)
 
 
 def _of_keys(table: sa.Table, customer_id: int, keys: Collection[str]) -> sa.ColumnElement[bool]:
@@ -33,6 +33,12 @@ def versions(db: Reader, customer_id: int, keys: Collection[str]) -> list[tuple[
     """The id, key, value and content of each version, in any status."""
     query = sa.select(memories.c.id, memories.c.key, memories.c.value, memories.c.content)
     return [tuple(row) for row in db.execute(query.where(_of_keys(memories, customer_id, keys)))]
+
+
+def texts_held(db: Reader, customer_id: int) -> set[str]:
+    """The values, where they are text, of the memories that have not been forgotten."""
+    held = sa.select(memories.c.value).where(memories.c.customer_id == customer_id, memories.c.status != "invalidated")
+    return {value for value in db.execute(held).scalars() if isinstance(value, str)}
 
 
 def invalidate(tx: Transaction, customer_id: int, keys: Collection[str] | None = None) -> None:

@@ -55,6 +55,11 @@ def column(name: str, kind: Any, *parts: Any, nullable: bool = False, **options:
     return sa.Column(name, kind, *parts, nullable=nullable, **options)
 
 
+def structure(name: str, **options: Any) -> sa.Column[Any]:
+    """JSON whose strings the code depends on. Forgetting a memory does not search it for the memory's words."""
+    return column(name, Json, info={"scrubbed": False}, **options)
+
+
 def serial() -> sa.Column[Any]:
     return column("id", sa.BigInteger, primary_key=True)
 

@@ -86,7 +86,7 @@ def count_up_to(db: Reader, customer_id: int, last: Mapping[str, int], withheld_
 
 def scrub(tx: Transaction, table: sa.Table, customer_id: int, change: Callable[[Any], Any], keep: str | None) -> None:
     """Pass the customer's text and JSON through `change`. With a receipt in `keep`, changed rows are withheld first."""
-    if not (texts := [c for c in table.c if isinstance(c.type, _FREE_TEXT)]):
+    if not (texts := [c for c in table.c if isinstance(c.type, _FREE_TEXT) and c.info.get("scrubbed", True)]):
         return
     for page in _pages(tx, table, [*table.primary_key, *texts], table.c.customer_id == customer_id):
         for row in page:

@@ -7,6 +7,7 @@ from storage.vectors import MEMORIES
 from tests.support import ledger
 from tests.support.api import C, assistant, said, unique
 from tests.support.memory import every_read, forget, note, path_of, transcript
+from tests.support.runs import ask
 
 RISK, GOLD, JOB = "preference:risk_level", "preference:product:gold", "profile:occupation"
 both_modes = pytest.mark.parametrize("mode", requests.MODES)
@@ -100,3 +101,25 @@ def test_an_unknown_mode_forgets_nothing(api, customer):
     assert "mode" in api.delete(f"{path_of(api, customer, 'note:tea')}?mode=soft", expect=422)["detail"]
     assert "mode" in api.post(f"{C(customer)}/erasure", {}, expect=422)["detail"]
     assert api.values(customer)
+
+
+def test_a_note_in_the_products_own_words_takes_no_other_record_with_it(api, customer):
+    api.finish(api.post(f"{C(customer)}/events", {"type": "assessment", "investor_type": "C1"}))
+    api.say(customer, "我是激进型，我喜欢黄金")
+    run = ask(api, "advisor", "有什么推荐？", customer)
+    officer = api.staff("risk", customer)
+    officer.post("/risk/alerts/scan")
+
+    def records():
+        alerts = officer.get("/risk/alerts", customer_id=customer)["items"]
+        callers = ledger.sql("SELECT caller FROM agent_runs WHERE receipt = :id", id=run["id"])
+        sources = api.get(f"/runs/{run['id']}")["output"]["sources"]
+        versions = api.get(f"{C(customer)}/profile/versions")
+        return [alert["evidence"] for alert in alerts], callers, sources, api.profile(customer), versions
+
+    before = records()
+    assert all(before)
+    words = ["application", "high", "like", "assessment", "profile", "preference"]
+    ids = [note(api, customer, f"n{n}", word)["id"] for n, word in enumerate(words)]
+    api.finish(requests.forget(COMMAND_LINE, customer, ids))
+    assert records() == before

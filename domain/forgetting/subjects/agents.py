@@ -10,6 +10,8 @@ from storage.ledger.customers import Customer
 from storage.ledger.engine import Transaction
 from storage.ledger.runs import Run
 
+_ADDRESS = ("type", "id", "key")  # What a source is found by.
+
 
 def _keeper(forgotten: Forgotten) -> str | None:
     return forgotten.receipt if forgotten.mode == "invalidate" else None
@@ -21,7 +23,11 @@ def _scrub_answer(tx: Transaction, forgotten: Forgotten, run: Run, has_read: boo
         return False
     words = forgotten.words
     holds = words.touched_on if has_read else words.echoed_in
-    sources = [source for source in run.output["sources"] if source.get("key") not in forgotten.keys]
+    sources = [
+        {name: value if name in _ADDRESS else words.scrub(value, words.found_in) for name, value in source.items()}
+        for source in run.output["sources"]
+        if source.get("key") not in forgotten.keys
+    ]
     output = {**run.output, "text": words.scrub(run.output["text"], holds), "sources": sources}
     if output == run.output:
         return False

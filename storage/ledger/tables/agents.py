@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from storage.ledger.schema import Digest, Json, Ref, Text, Time, Word, column, created, owner, serial, table
+from storage.ledger.schema import Digest, Json, Ref, Text, Time, Word, column, created, owner, serial, structure, table
 from storage.ledger.tables.access import Identity
 from storage.ledger.tables.delivery import Token
 
@@ -18,10 +18,10 @@ runs = table(
     column("conversation_ref", Ref),
     column("thread", Digest),  # Of the conversation and whose it is. Runs of one thread keep their order.
     column("channel", Word, nullable=True),  # Of the customer's conversation, when the run speaks in one.
-    column("caller", Json),
+    structure("caller"),
     column("input", Text),
     column("status", Word),
-    column("output", Json, nullable=True),
+    structure("output", nullable=True),  # Its text is scrubbed by `subjects.agents`.
     column("reply_id", sa.BigInteger, sa.ForeignKey("messages.id", ondelete="SET NULL"), nullable=True),
     column("error", Word, nullable=True),
     column("tries", sa.Integer, server_default="0"),

@@ -3,7 +3,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
-from storage.ledger.schema import Digest, Json, Ref, Text, Time, Word, column, created, owner, serial, table
+from storage.ledger.schema import Digest, Json, Ref, Text, Time, Word, column, created, owner, serial, structure, table
 from storage.ledger.tables.access import Identity
 
 
@@ -76,7 +76,7 @@ orders = table(
     column("status", Word, default="pending", index=True),
     column("version", sa.Integer, default=1),
     column("fields", Json),
-    column("flags", Json),
+    structure("flags"),
     column("fingerprint", Word, nullable=True, index=True),
     column("trade_ref", Ref, nullable=True),
     column("decided_by", Identity, nullable=True),

@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from storage.ledger.schema import Json, Ref, Text, Time, Word, column, created, owner, serial, table
+from storage.ledger.schema import Ref, Text, Time, Word, column, created, owner, serial, structure, table
 from storage.ledger.tables.access import Identity
 
 alerts = table(
@@ -10,7 +10,7 @@ alerts = table(
     column("rule", Word),
     column("subject", Ref),  # A product's code, or an assessment's id.
     column("severity", Word),
-    column("evidence", Json),  # Business records only. What the customer said is read from the memory.
+    structure("evidence"),  # Business records only. What the customer said is read from the memory.
     column("memory_id", sa.BigInteger, sa.ForeignKey("memory_unit.id", ondelete="CASCADE"), nullable=True),
     column("status", Word),
     column("standing", sa.Boolean, nullable=True),  # True while its cause lasts, and then null.
