@@ -27,6 +27,8 @@ _HARMLESS = {
     "ADDDATE",
     "SUBDATE",
 }
+# sqlglot parses some malformed statements into trees with parts missing, and trips over them later.
+_MALFORMED = (sqlglot.errors.SqlglotError, RecursionError, AttributeError, LookupError, TypeError, ValueError)
 
 
 def _refusal(reason: str) -> Invalid:
@@ -34,10 +36,7 @@ def _refusal(reason: str) -> Invalid:
 
 
 def _parsed(sql: str) -> exp.Query:
-    try:
-        statements = [statement for statement in sqlglot.parse(sql, "mysql") if statement]
-    except (sqlglot.errors.SqlglotError, RecursionError) as error:
-        raise _refusal("Not valid MySQL.") from error
+    statements = [statement for statement in sqlglot.parse(sql, "mysql") if statement]
     if len(statements) != 1 or not isinstance(statements[0], exp.Select | exp.SetOperation):
         raise _refusal("Write exactly one SELECT.")
     return statements[0]
@@ -59,12 +58,19 @@ def _check_tables(query: exp.Query, views: Collection[str]) -> None:
             raise _refusal(f"Read only these views: {', '.join(views)}.")
 
 
+def _limited(query: exp.Query, most_rows: int) -> exp.Query:
+    limit = query.args.get("limit")
+    count = limit and limit.expression
+    kept = isinstance(count, exp.Literal) and count.is_int and int(count.name) <= most_rows
+    return query if kept else query.limit(most_rows)
+
+
 def checked(sql: str, views: Collection[str], most_rows: int) -> str:
     """The statement as it was understood, without comments (MySQL runs some), and with a limit on its rows."""
-    query = _parsed(sql)
-    _check_parts(query)
-    _check_tables(query, views)
-    limit = query.args.get("limit")
-    if not (limit and limit.expression and limit.expression.is_int and int(limit.expression.name) <= most_rows):
-        query = query.limit(most_rows)
-    return query.sql("mysql", comments=False)
+    try:
+        query = _parsed(sql)
+        _check_parts(query)
+        _check_tables(query, views)
+        return _limited(query, most_rows).sql("mysql", comments=False)
+    except _MALFORMED as error:
+        raise _refusal("Not valid MySQL.") from error

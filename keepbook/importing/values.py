@@ -75,7 +75,7 @@ def _spelled_out(text: str, habits: Habits) -> datetime:
 def time(value: Any, habits: Habits) -> str:
     """In ISO 8601."""
     text = _text(value)
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):  # dateutil computes with decimals, which have errors of their own.
         if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{13}(\.0)?", text):
             return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC).isoformat()
         if re.fullmatch(r"\d{1,7}([.,]\d+)?", text):

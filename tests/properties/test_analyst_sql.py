@@ -22,7 +22,15 @@ NESTINGS = [
     "SELECT 1 UNION ALL ({})",
 ]
 REFUSED = ["SELECT 1 FROM api_keys", "SELECT 1 FROM other.v_trades", "SELECT SLEEP(1)", "SELECT @@version", "SELECT @a"]
-LIMITS = ["", " LIMIT 5", " LIMIT 5000", " LIMIT 2, 5000", " LIMIT 5 + 5000", " FETCH FIRST 5000 ROWS ONLY"]
+LIMITS = [
+    "",
+    " LIMIT 5",
+    " LIMIT 5000",
+    " LIMIT 2, 5000",
+    " LIMIT -1",
+    " LIMIT 5 + 5000",
+    " FETCH FIRST 5000 ROWS ONLY",
+]
 TOKENS = """SELECT * amount FROM v_trades api_keys WHERE ( ) , . ; = - 1 5000 1e9 'a' ` @a ? LIMIT OFFSET UNION JOIN ON
 WITH AS w INTO FOR UPDATE ORDER BY VALUES LATERAL TABLE ALL INTERVAL DAY DATE_ADD( COUNT( /*! */ #"""
 LAYERS = st.lists(st.sampled_from(NESTINGS), max_size=3)
@@ -62,3 +70,11 @@ def test_any_text_is_refused_or_becomes_one_limited_query(opening, tokens):
         sql = checked(" ".join([opening, *tokens]), VIEWS, MOST_ROWS)
         assert row_limit(sql) <= MOST_ROWS
         assert not re.search(r"(FROM|JOIN) api_keys", sql)
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT * FROM LATERAL .", "SELECT DATE_ADD()", pytest.param("SELECT " + "(" * 500, id="deep")]
+)
+def test_a_malformed_statement_is_refused_by_that_name(sql):
+    with pytest.raises(Invalid, match="Not valid MySQL"):
+        checked(sql, VIEWS, MOST_ROWS)

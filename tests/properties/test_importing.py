@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -81,3 +82,8 @@ def test_any_cell_is_read_or_refused_with_a_reason(cell, habits):
     for read in (values.money, values.percent, values.months):
         with suppress(Unreadable):
             assert math.isfinite(read(cell, habits))
+
+
+def test_a_time_with_more_digits_than_a_decimal_holds_is_refused():
+    with pytest.raises(Unreadable, match="Not a date"):
+        values.time("1:" + "9" * 30, Habits())
