@@ -14,7 +14,7 @@ from storage.ledger.outbox import QUEUES
 
 PYTHON = [sys.executable, "-P", "-m"]  # -P: the home's folders must not pass for modules.
 CELERY = [*PYTHON, "celery", "-A", "tasks"]
-CONCURRENCY = {"agent": 2}
+CONCURRENCY = {"agent": 2, "profile": 2, "mail": 2}  # A risk scan or a long OCR must not hold up its whole queue.
 
 
 def _serves(url: str, status: int) -> Callable[[], bool]:
