@@ -20,6 +20,11 @@ pages = Blueprint("console", __name__, url_prefix="/console", template_folder="t
 
 PAGE_SIZE = 50
 OPEN = {f"console.{view}" for view in ("static", "sign_in", "enter", "choose_language")}
+# The API's wording of these speaks of headers and fields, which a form does not show.
+FOR_FORMS = {
+    "stale_version": "This has changed since you opened it. Load the page again, and check it before you go on.",
+    "order_flagged": "The order still has flags. Correct it, or tick the box to say that you have checked them.",
+}
 POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
@@ -91,7 +96,7 @@ def _ask_to_sign_in(error: Unauthenticated) -> Any:
 
 @pages.errorhandler(Problem)
 def _refused(error: Problem) -> Any:
-    return show("problem", code=error.code, detail=error.detail), problems.status_of(error)
+    return show("problem", code=error.code, detail=FOR_FORMS.get(error.code, error.detail)), problems.status_of(error)
 
 
 @pages.errorhandler(Unavailable)

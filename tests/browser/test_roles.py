@@ -188,3 +188,8 @@ def test_no_page_is_wider_than_a_phone(live, demo_links, visit):
     for address in addresses:
         assert page.goto(address).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
+
+
+def test_the_demo_leaves_none_of_its_products_on_offer(demo_links, live):
+    samples = [product for product in live.get("/products", limit=1000)["items"] if product["code"].startswith("DEMO")]
+    assert [product["withdrawn"] for product in samples] == [True] * 5

@@ -135,3 +135,13 @@ def test_every_phrase_has_its_chinese_and_no_chinese_is_left_over():
     sources = "".join(path.read_text("utf-8") for path in Path(language.__file__).with_name("templates").iterdir())
     phrases = {phrase for _, phrase in re.findall(r"""\b_\((["'])(.+?)\1\)""", sources)}
     assert phrases | {title for _, title, _ in navigation.PAGES} == language.chinese()["phrases"].keys()
+
+
+@pytest.mark.parametrize(("choice", "words"), [("en", "changed since you opened it"), ("zh", "内容已有变动")])
+def test_a_form_that_is_out_of_date_is_refused_in_a_readers_words(api, app, choice, words):
+    operator = api.staff("operator")
+    draft = operator.post("/notifications", {"recipient": "a@example.com", "subject": "a", "body": "a"})
+    browser = Browser(app, operator)
+    browser.http.get(f"/console/language/{choice}")
+    reply = browser.post(f"/console/notifications/{draft['id']}/send", version=7)
+    assert (reply.status_code, words in reply.text, "If-Match" in reply.text) == (412, True, False)
