@@ -27,7 +27,6 @@ class OrjsonProvider(JSONProvider):
 
 class Documented(Api):
     ERROR_SCHEMA = problems.ProblemSchema
-    DEFAULT_ERROR_RESPONSE_CONTENT_TYPE = problems.MEDIA_TYPE
 
     def _register_error_handlers(self) -> None:
         problems.register(self._app)
