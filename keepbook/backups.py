@@ -11,6 +11,8 @@ from keepbook.stack import packages
 from storage import cache
 from storage.ledger import engine, maintenance
 from storage.ledger.engine import reading
+from storage.ledger.migrations import VERSIONS
+from storage.ledger.tables import all_tables
 
 LAST_LINE = b"-- Dump completed"
 
@@ -28,6 +30,10 @@ def _run(program: str, options: list[str], after: list[str], stdin: IO[bytes] | 
         raise click.ClickException(f"{program} failed: {result.stderr.decode(errors='replace').strip()[:500]}")
 
 
+def _our_tables() -> list[str]:
+    return [name for name in reading(maintenance.table_names)() if name in (VERSIONS, *all_tables().tables)]
+
+
 def back_up(path: Path) -> None:
     """Write one consistent state of the ledger, while it is in use. The file appears whole or not at all."""
     options = ["--single-transaction", "--hex-blob", "--no-tablespaces", "--set-gtid-purged=OFF"]
@@ -35,7 +41,7 @@ def back_up(path: Path) -> None:
     try:
         draft.touch(0o600)
         with draft.open("wb") as file:
-            _run("mysqldump", options, reading(maintenance.table_names)(), None, file)
+            _run("mysqldump", options, _our_tables(), None, file)
         draft.replace(path)
     except OSError as error:
         raise click.ClickException(f"Cannot write {path}: {error.strerror}.") from error
@@ -52,6 +58,7 @@ def restore(path: Path) -> None:
             raise click.ClickException("This ledger holds customers. Restore into a new home or an empty database.")
         with cache.connection() as redis:
             redis.flushdb()  # Its entries are keyed by revisions that the restored ledger will reach again.
-        engine.transactional(maintenance.drop_tables)()
+        # A backup from an older release has fewer tables, and its migrations will add the rest.
+        engine.transactional(maintenance.drop_tables)(_our_tables())
         file.seek(0)
         _run("mysql", [], [], file, None)

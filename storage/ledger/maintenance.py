@@ -1,5 +1,7 @@
 """The ledger as a whole."""
 
+from collections.abc import Sequence
+
 import sqlalchemy as sa
 
 from storage.ledger.engine import Reader, Transaction
@@ -10,11 +12,14 @@ def table_names(db: Reader) -> list[str]:
     return [name for name, kind in db.execute(sa.text("SHOW FULL TABLES")) if kind == "BASE TABLE"]
 
 
+def has_rows(db: Reader, table: str) -> bool:
+    return db.execute(sa.select(1).select_from(sa.table(table)).limit(1)).first() is not None
+
+
 def has_customers(db: Reader) -> bool:
-    return customers.name in table_names(db) and db.execute(sa.select(customers.c.id).limit(1)).first() is not None
+    return customers.name in table_names(db) and has_rows(db, customers.name)
 
 
-def drop_tables(tx: Transaction) -> None:
-    """Make room for a backup. One from an older release has fewer tables, and its migrations will add the rest."""
-    if names := table_names(tx):
+def drop_tables(tx: Transaction, names: Sequence[str]) -> None:
+    if names:
         tx.execute(sa.text("DROP TABLE " + ", ".join(f"`{name}`" for name in names)))

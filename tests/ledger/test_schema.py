@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -28,3 +30,17 @@ def test_the_database_refuses_a_second_active_row(api, customer, table, changed,
     copy = f"INSERT INTO {table} ({columns}) SELECT {values} FROM {table} WHERE customer_id = :id"
     with pytest.raises(IntegrityError, match=rule):
         ledger.sql(copy, id=ledger.internal_id(customer))
+
+
+@pytest.mark.parametrize("holds_rows", [False, True])
+def test_a_first_migration_that_was_cut_off_starts_again_unless_a_table_holds_rows(stores, holds_rows):
+    for statement in (
+        "DROP DATABASE IF EXISTS cut",
+        "CREATE DATABASE cut",
+        "CREATE TABLE cut.alembic_version (version_num VARCHAR(32))",
+        f"CREATE TABLE cut.api_keys SELECT 1 AS id WHERE {holds_rows}",
+    ):
+        ledger.sql(statement)
+    url = os.environ["KEEPBOOK_MYSQL_URL"].removesuffix("keepbook") + "cut"
+    assert stores.run("migrate", check=False, KEEPBOOK_MYSQL_URL=url).returncode == holds_rows
+    assert len(ledger.sql("SELECT * FROM cut.api_keys")[0]) == (1 if holds_rows else 9)
