@@ -23,6 +23,7 @@ def test_lost_vectors_come_back_and_stray_ones_go(api, library, share, mend):
 
     library.add("Opening hours", "Our branches are open from nine to five.")
     share("The parcel came late.")
+    rebuild()  # Other tests may have left vectors behind.
     before, held = found(), [collection.ids(0) for collection in COLLECTIONS]
     for collection, ids in zip(COLLECTIONS, held, strict=True):
         collection.delete(0, list(ids))
