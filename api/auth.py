@@ -12,6 +12,8 @@ from domain.access.callers import Caller, Idempotency
 from domain.conversations.secrets import mask_all
 from domain.errors import Invalid, Unauthenticated
 
+ONLY_READ = {"recall.recall", "context.read_context"}  # The hot routes, for which one statement less counts.
+
 
 def _credential() -> str:
     """Mem0's clients send theirs under the scheme `Token`, or as `X-API-Key`."""
@@ -22,11 +24,17 @@ def _credential() -> str:
     return credential.strip()
 
 
+def _reads() -> str | None:
+    return (request.view_args or {}).get("customer") if request.endpoint in ONLY_READ else None
+
+
 def authenticate() -> None:
     if request.method == "OPTIONS":  # A browser's preflight carries no key. Flask answers it without the view.
         return
     credential = _credential()
-    g.caller = tokens.authenticate(credential) if tokens.is_token(credential) else keys.authenticate(credential)
+    g.caller = (
+        tokens.authenticate(credential) if tokens.is_token(credential) else keys.authenticate(credential, _reads())
+    )
     rate.admit(g.caller)
     if (key := request.headers.get("Idempotency-Key")) is not None and request.method != "GET":
         if not 0 < len(key) <= 255:

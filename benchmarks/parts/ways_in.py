@@ -68,8 +68,8 @@ async def _mcp_way(server: Any, cleanup: AsyncExitStack) -> Way:
 
 
 async def _mcp_ways(bench: Bench, cleanup: AsyncExitStack) -> dict[str, Way]:
-    key = bench.api.issue("customer", CUSTOMER).key
-    environ = {**os.environ, "KEEPBOOK_KEY": key}
+    key = bench.api.key  # The key that the other ways use: a customer's would add the rate limit's count.
+    environ = {**os.environ, "KEEPBOOK_KEY": key, "KEEPBOOK_CUSTOMER": CUSTOMER}
     stdio = mcp.StdioServerParameters(command=str(BIN / "keepbook"), args=["mcp"], env=environ)
     http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, trust_env=False)
     streamable = streamable_http_client(

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from storage.ledger.customers import Customer
+
 KINDS = ("customer", "visitor", "staff", "application")
 ROLES = ("advisor", "risk", "operator", "admin")
 
@@ -21,6 +23,7 @@ class Caller:
     key_issuer: str | None = None
     target: str | None = None  # The one customer that a scheduled job works on.
     idempotency: Idempotency | None = None
+    looked_up: Customer | None = None  # As they were when this request began. It grants nothing.
 
     @property
     def identity(self) -> str:

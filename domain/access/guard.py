@@ -39,4 +39,5 @@ def open_for_read(db: Reader, caller: Caller, customer: str, what: str) -> Custo
     require(db, caller, policy.READ, customer)
     if caller.kind == "staff":
         record(db, caller, f"{what}.read", customer)
-    return customers.find(db, customer)
+    known = caller.looked_up
+    return known if known and known.ref == customer else customers.find(db, customer)

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from domain.access import guard, policy
@@ -36,8 +36,10 @@ def caller_of(key: keys.Key | None) -> Caller:
 
 
 @reading
-def authenticate(db: Reader, secret: str) -> Caller:
-    return caller_of(keys.by_digest(db, digest(secret)))
+def authenticate(db: Reader, secret: str, reads: str | None = None) -> Caller:
+    """`reads` names the customer of a request that only reads, who is then looked up along with the key."""
+    key, customer = keys.valid(db, digest(secret), reads)
+    return replace(caller_of(key), looked_up=customer) if customer else caller_of(key)
 
 
 def _right_to_manage(kind: str) -> policy.Action:

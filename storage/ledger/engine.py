@@ -47,11 +47,12 @@ class Transaction(Reader):
 def _create(**options: Any) -> sa.Engine:
     if not (url := settings().mysql_url):
         raise NotConfigured("mysql")
+    # Under REPEATABLE READ, an open claim on the outbox would block the API's inserts.
     session = "SET time_zone = '+00:00', innodb_lock_wait_timeout = 20, transaction_isolation = 'READ-COMMITTED'"
+    timeouts = {"connect_timeout": 2, "read_timeout": 120, "write_timeout": 120}  # Unequal, PyMySQL switches each time.
     return sa.create_engine(
         url,
-        # Under REPEATABLE READ, an open claim on the outbox would block the API's inserts.
-        connect_args={"init_command": session, "charset": "utf8mb4", "connect_timeout": 2, "read_timeout": 120},
+        connect_args={"init_command": session, "charset": "utf8mb4", **timeouts},
         json_serializer=lambda value: orjson.dumps(value).decode(),
         json_deserializer=orjson.loads,
         hide_parameters=True,

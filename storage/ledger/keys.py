@@ -5,10 +5,11 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.paging import Page, Window, page
 from storage.ledger.schema import NOW, select_for
-from storage.ledger.tables.access import api_keys
+from storage.ledger.tables.access import api_keys, customers
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,28 @@ class Key:
 
 _KEYS = select_for(Key, api_keys)
 _BY_DIGEST = _KEYS.where(api_keys.c.digest == sa.bindparam("digest"))
+_UNENDED = api_keys.c.revoked_at.is_(None) & (api_keys.c.expires_at.is_(None) | (api_keys.c.expires_at > NOW))
+# Every request runs this. It returns one column, since PyMySQL takes longer over each than MySQL over the query.
+_HOLDER = (
+    sa.select(
+        sa.func.json_array(
+            *(api_keys.c[name] for name in ("id", "kind", "subject", "roles", "issuer")),
+            *(customers.c[name] for name in ("id", "revision", "reset_revision")),
+            type_=sa.JSON,
+        )
+    )
+    .outerjoin_from(api_keys, customers, customers.c.ref == sa.bindparam("customer"))
+    .where(api_keys.c.digest == sa.bindparam("digest"), _UNENDED)
+)
+
+
+def valid(db: Reader, digest: bytes, customer: str | None) -> tuple[Key | None, Customer | None]:
+    """The key, unless it has ended; and in the same statement the customer, if one is named and exists."""
+    if (row := db.execute(_HOLDER, {"digest": digest, "customer": customer}).scalar()) is None:
+        return None, None
+    id, kind, subject, roles, issuer, customer_id, revision, reset_revision = row
+    found = Customer(customer_id, customer, revision, reset_revision) if customer and customer_id else None
+    return Key(id, kind, subject, roles, issuer, None, None), found
 
 
 def by_digest(db: Reader, digest: bytes) -> Key | None:
