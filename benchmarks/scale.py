@@ -19,6 +19,7 @@ from benchmarks import harness, report
 from benchmarks.harness import Bench
 from benchmarks.results import milliseconds, percentile
 from domain.access.callers import ROLES
+from domain.memory import episodes
 from keepbook.output import err, print_table
 from storage import vectors
 from storage.ledger.engine import Reader, Transaction, reading, transactional
@@ -39,7 +40,7 @@ SAID = [
     "好的，谢谢",
 ]
 # The tables that are copied, in order. A copy's ids are the original's plus STRIDE times its number.
-TABLES = ("customers", "conversations", "messages", "memory_unit", "memory_evidence", "user_facts")
+TABLES = ("customers", "conversations", "episodes", "messages", "memory_unit", "memory_evidence", "user_facts")
 STRIDE = 100
 STEP = 2000
 QUERIES = 400
@@ -146,8 +147,10 @@ def _figures(bench: Bench, customers: int) -> dict[str, float]:
 @click.option("--customers", default=100_000, show_default=True)
 def main(customers: int) -> None:
     with harness.running(Path(), smoke=False) as bench, bench.paused("beat"):
-        messages = [{"role": "user", "content": text} for text in SAID]
+        messages = [{"role": "user", "content": text, "created_at": "2025-01-01T09:00:00Z"} for text in SAID]
         bench.api.finish([bench.api.post("/customers/c0/messages", {"conversation_id": "chat", "messages": messages})])
+        episodes.cut()
+        bench.settle()
         results, have = [], 1
         for size in (customers // 10, customers):
             err.print(f"Growing to {size:,} customers ...")
