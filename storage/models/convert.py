@@ -76,7 +76,7 @@ class _Graph:
         """Add an operator whose inputs are earlier results or arrays, and return the name of its result."""
         names = [source if isinstance(source, str) else self._constant(source) for source in inputs]
         result = f"n{len(self.nodes)}"
-        domain = "com.microsoft" if kind in ("Attention", "BiasGelu", "SkipLayerNormalization") else ""
+        domain = "com.microsoft" if kind in ("Attention", "BiasGelu") else ""
         self.nodes.append(helper.make_node(kind, names, [result], name=result, domain=domain, **attributes))
         return result
 
@@ -116,9 +116,9 @@ def _embeddings(graph: _Graph, w: dict[str, Any], config: dict[str, Any]) -> str
 
 def _layer(graph: _Graph, state: str, w: dict[str, Any], config: dict[str, Any]) -> str:
     def add_and_norm(name: str, value: str, skipped: str) -> str:
-        dense = graph.op("MatMul", value, w[f"{name}.dense.weight"].T)
-        rest = w[f"{name}.LayerNorm.weight"], w[f"{name}.LayerNorm.bias"], w[f"{name}.dense.bias"]
-        return graph.op("SkipLayerNormalization", dense, skipped, *rest, epsilon=config["layer_norm_eps"])
+        dense = graph.op("Add", graph.op("MatMul", value, w[f"{name}.dense.weight"].T), w[f"{name}.dense.bias"])
+        norm = w[f"{name}.LayerNorm.weight"], w[f"{name}.LayerNorm.bias"]
+        return graph.op("LayerNormalization", graph.op("Add", dense, skipped), *norm, epsilon=config["layer_norm_eps"])
 
     def joined(kind: str) -> Any:
         return np.concatenate([w[f"attention.self.{name}.{kind}"] for name in ("query", "key", "value")]).T

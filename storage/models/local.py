@@ -16,12 +16,13 @@ from storage.settings import settings
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when onnxruntime loads.
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
-FORMAT = 2  # Of the files that `convert` writes.
+FORMAT = 3  # Of the files that `convert` writes.
 SENTENCEPIECE = "sentencepiece.bpe.model"
 MAX_TOKENS = 128
 MAX_CHARACTERS = 16 * MAX_TOKENS  # What lies beyond cannot be among the tokens kept.
 BATCH_TOKENS = 384
 MOST_THREADS = 8
+SLOWER_FUSED = ["SkipLayerNormFusion"]  # The fused operator is not vectorised; its two parts are.
 
 
 def folder_of(model: str) -> Path:
@@ -69,7 +70,9 @@ class LocalEmbedder:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
         self.name = name
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            folder / "model.onnx", options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSED
+        )
         self.size: int = self._session.get_outputs()[0].shape[-1]
         self._tokenizer = _SentencePiece(folder) if (folder / SENTENCEPIECE).exists() else _WordPiece(folder)
         self._table, self._scales, self._centre = (
