@@ -7,9 +7,8 @@ from flask import Flask, request
 
 from storage.ledger.engine import reader, writer
 
-rows = sa.Table(
-    "bench_bare", sa.MetaData(), sa.Column("id", sa.BigInteger, primary_key=True), sa.Column("body", sa.Text)
-)
+_COLUMNS = sa.Column("id", sa.BigInteger, primary_key=True), sa.Column("body", sa.Text)
+rows = sa.Table("bench_bare", sa.MetaData(), *_COLUMNS, mysql_charset="utf8mb4")
 _FIRST = rows.select().where(rows.c.id == 1)
 _ADD = rows.insert()
 

@@ -23,7 +23,7 @@ _CUSTOMERS = select_for(Customer, customers)
 _BY_REF = _CUSTOMERS.where(customers.c.ref == sa.bindparam("ref"))
 _BY_IDS = _CUSTOMERS.where(customers.c.id.in_(sa.bindparam("ids"))).order_by(customers.c.id)
 _LOCK = _BY_IDS.with_for_update()
-_CREATE_OR_REVISE = insert(customers).on_duplicate_key_update(revision=customers.c.revision + 1)
+_CREATE_OR_REVISE = insert(customers).inline().on_duplicate_key_update(revision=customers.c.revision + 1)
 _REVISE = customers.update().where(customers.c.id.in_(sa.bindparam("ids"))).values(revision=customers.c.revision + 1)
 
 

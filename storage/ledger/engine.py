@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import orjson
@@ -61,6 +61,7 @@ def _create(**options: Any) -> sa.Engine:
         pool_timeout=5,
         pool_recycle=3600,
         pool_use_lifo=True,
+        pool_reset_on_return=None,  # Closing a connection rolls back what is open. The pool would, even after a commit.
         **options,
     )
 
@@ -110,6 +111,11 @@ def _attempt(engine: sa.Engine, work: Callable[[sa.Connection], T]) -> T:
             attempt += 1
 
 
+@cache
+def _insert(table: sa.Table) -> sa.Insert:
+    return table.insert().inline()
+
+
 def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P, T]:
     """Give a function its own transaction as its first argument. It may be run again, so it keeps no outside state."""
 
@@ -119,7 +125,7 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
             tx = Transaction(connection)
             result = work(tx, *args, **kwargs)
             for table, rows in tx.deferred.items():
-                tx.execute(table.insert(), rows)
+                tx.execute(_insert(table), rows)
             return tx, result
 
         tx, result = _attempt(writer(), unit)

@@ -1,6 +1,6 @@
 """Receipts, which are also the idempotency records."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,20 +25,21 @@ class Receipt:
 
 _RECEIPTS = select_for(Receipt, receipts)
 _BY_ID = _RECEIPTS.where(receipts.c.id == sa.bindparam("id"))
-_ADD = receipts.insert()
+_ADD = receipts.insert().inline()
+_UPDATE = receipts.update().where(receipts.c.id == sa.bindparam("receipt"))
 
 
 def add(tx: Transaction, receipt: Receipt) -> Receipt:
     """Store a receipt, or return the one that already holds its idempotency key, waiting for that one's commit."""
     try:
-        tx.execute(_ADD, asdict(receipt))
+        tx.execute(_ADD, {name: getattr(receipt, name) for name in Receipt.__slots__})
     except IntegrityError:
         return Receipt(*tx.execute(_RECEIPTS.where(receipts.c.idempotency == receipt.idempotency)).one())
     return receipt
 
 
 def keep_ids(tx: Transaction, id: str, ids: dict[str, Any]) -> None:
-    tx.execute(receipts.update().where(receipts.c.id == id).values(ids=ids))
+    tx.execute(_UPDATE, {"receipt": id, "ids": ids})
 
 
 def get(db: Reader, id: str) -> Receipt | None:

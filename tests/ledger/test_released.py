@@ -29,7 +29,7 @@ def test_a_released_ledger_opens_whole(stores, tmp_path, backup):
     (tmp_path / "ledger.sql").write_bytes(gzip.decompress(backup.read_bytes()))
     ledger.sql("DROP DATABASE IF EXISTS released")
     ledger.sql("CREATE DATABASE released")
-    url = os.environ["KEEPBOOK_MYSQL_URL"].removesuffix("keepbook") + "released"
+    url = os.environ["KEEPBOOK_MYSQL_URL"].replace("/keepbook?", "/released?")
     apart = {"KEEPBOOK_MYSQL_URL": url, "KEEPBOOK_REDIS_URL": os.environ["KEEPBOOK_REDIS_URL"][:-1] + "5"}
     stores.run("restore", tmp_path / "ledger.sql", KEEPBOOK_ADMIN_KEY="", **apart)
 

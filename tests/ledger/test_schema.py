@@ -41,6 +41,6 @@ def test_a_first_migration_that_was_cut_off_starts_again_unless_a_table_holds_ro
         f"CREATE TABLE cut.api_keys SELECT 1 AS id WHERE {holds_rows}",
     ):
         ledger.sql(statement)
-    url = os.environ["KEEPBOOK_MYSQL_URL"].removesuffix("keepbook") + "cut"
+    url = os.environ["KEEPBOOK_MYSQL_URL"].replace("/keepbook?", "/cut?")
     assert stores.run("migrate", check=False, KEEPBOOK_MYSQL_URL=url).returncode == holds_rows
     assert len(ledger.sql("SELECT * FROM cut.api_keys")[0]) == (1 if holds_rows else 9)

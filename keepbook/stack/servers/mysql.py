@@ -51,7 +51,8 @@ def prepare(home: Home) -> Process:
     if not data.exists():
         _initialise(home, mysqld, data)
     port = home.port("mysql")
-    url = f"mysql+pymysql://keepbook:{home.secret('mysql')}@127.0.0.1:{port}/keepbook"
+    # On the loopback, TLS protects nothing and costs time at every statement.
+    url = f"mysql+pymysql://keepbook:{home.secret('mysql')}@127.0.0.1:{port}/keepbook?ssl_disabled=true"
     command = [*mysqld, f"--datadir={data}", f"--port={port}", *OPTIONS]
     return Process("mysql", command, answers(engine.ping), {SERVER.setting: url})
 
