@@ -91,8 +91,7 @@ def context(
 ) -> Context:
     """Most binding first: constraints, profile and exact facts, working memory, memories, messages, experience."""
     owner = guard.open_for_read(db, caller, customer, "context")
-    active = memories.active(db, owner.id)
-    found = search.search(db, owner, active, query, CANDIDATES)
+    found, active = search.search(db, owner, query, CANDIDATES)
     held = of_conversation(db, caller, owner, conversation_id) if conversation_id else Working([], [], [])
     alike = cases.alike(db, query if guard.allows(db, caller, policy.SERVE) else "")
     items = [*_profile_items(db, owner, active), *_working_items(held)]

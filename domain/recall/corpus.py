@@ -16,7 +16,7 @@ from storage.ledger import message_index
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader
 from storage.ledger.message_index import Entry
-from storage.models.embedder import Lexicon, Vector, unpack
+from storage.models.embedder import Halves, Lexicon, Vector, dots, halves
 from storage.process import per_process
 from storage.settings import settings
 
@@ -46,7 +46,7 @@ class Corpus:
         self.rows = np.empty(0, _ROW)
         self.names: dict[str | None, int] = {}
         self.postings = Postings([])
-        self.vectors: Vector = np.empty((0, 0), np.float32)
+        self.vectors: Halves = np.empty((0, 0), np.float16)
         self.owners: Positions = np.empty(0, np.int32)  # For each passage's vector, its message's position.
         self._directions: Vector | None = None
 
@@ -80,7 +80,7 @@ class Corpus:
             new._directions = self._directions
         return new
 
-    def _merged_vectors(self, added: Sequence[Entry], places: Positions, size: int) -> tuple[Vector, Positions]:
+    def _merged_vectors(self, added: Sequence[Entry], places: Positions, size: int) -> tuple[Halves, Positions]:
         model, width = settings().embedding_model, 2 * size
         packed = [e.vectors or b"" if size and e.vector_model == model else b"" for e in added]
         packed = [own if own and len(own) % width == 0 else b"" for own in packed]
@@ -89,7 +89,7 @@ class Corpus:
         kept = self.vectors if (ours >= 0).all() else self.vectors[ours >= 0]
         owners = np.concatenate([ours[ours >= 0], theirs])
         if len(theirs):
-            kept = np.concatenate([kept.reshape(-1, size), unpack(b"".join(packed)).reshape(-1, size)])
+            kept = np.concatenate([kept.reshape(-1, size), halves(b"".join(packed)).reshape(-1, size)])
         return kept, owners
 
     @cached_property
@@ -138,13 +138,13 @@ class Corpus:
     @cached_property
     def centre(self) -> Vector:
         """What all of the customer's messages have in common, which tells none of them apart."""
-        centre: Vector = self.vectors.mean(axis=0)
+        centre: Vector = self.vectors.mean(axis=0, dtype=np.float32)
         return centre
 
     @cached_property
     def off_centre(self) -> Scores:
         """Each passage's distance from the centre."""
-        squares = 1 - 2 * (self.vectors @ self.centre) + self.centre @ self.centre
+        squares = 1 - 2 * dots(self.vectors, self.centre) + self.centre @ self.centre
         distances: Scores = np.sqrt(np.maximum(squares, 1e-4))
         return distances
 

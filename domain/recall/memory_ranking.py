@@ -19,6 +19,7 @@ from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader
 from storage.ledger.memories import Memory
 from storage.ledger.message_index import Entry
+from storage.models.embedder import dots
 from storage.process import per_process
 from storage.settings import settings
 
@@ -87,7 +88,7 @@ def matches(db: Reader, customer: Customer, active: Sequence[Memory], query: Que
     scores = scores + WORDS * signals.keywords(corpus, of_kind(query.terms, Kind.WORD))
     scores += CHARACTERS * signals.keywords(corpus, of_kind(query.terms, Kind.CHARACTER))
     if query.vector is not None and len(corpus.owners):
-        scores += np.maximum(np.bincount(corpus.owners, corpus.vectors @ query.vector, len(corpus)), 0)
+        scores += np.maximum(np.bincount(corpus.owners, dots(corpus.vectors, query.vector), len(corpus)), 0)
     return dict(zip(corpus.rows["id"].tolist(), scores.tolist(), strict=True))
 
 

@@ -81,8 +81,7 @@ def recall(db: Reader, caller: Caller, customer: str, query: str = "", limit: in
     metrics.RECALL_CACHE.labels("hit" if cached else "miss").inc()
     if cached:
         return cached
-    active = memories.active(db, owner.id)
-    found = search(db, owner, active, query, limit)
+    found, active = search(db, owner, query, limit)
     answer = orjson.dumps(found, option=orjson.OPT_UTC_Z)
     if owner.id and not found.degraded:
         lives = [(memory.expires_at - now).total_seconds() for memory in active if memory.expires_at]
@@ -90,13 +89,13 @@ def recall(db: Reader, caller: Caller, customer: str, query: str = "", limit: in
     return answer
 
 
-def search(db: Reader, customer: Customer, active: list[Memory], query: str, limit: int) -> Recall:
-    """Rank the customer's messages and `active` memories. The caller has checked access."""
-    now = clock.now()
-    if not (query.strip() and customer.id):
-        return Recall([memory_hit(*pair) for pair in memory_ranking.choose(active, {}, {}, limit, now)], [], [])
+def search(db: Reader, customer: Customer, query: str, limit: int) -> tuple[Recall, list[Memory]]:
+    """The customer's best messages and memories, and all their active memories. The caller has checked access."""
     # The embedder and Milvus each take as long as the rest of the search, so they work meanwhile.
-    embedding = _meanwhile(_embed, query)
+    embedding = _meanwhile(_embed, query) if query.strip() and customer.id else None
+    now, active = clock.now(), memories.active(db, customer.id)
+    if embedding is None:
+        return Recall([memory_hit(*pair) for pair in memory_ranking.choose(active, {}, {}, limit, now)], [], []), active
     projected = any(memory.key.startswith(PROJECTED) for memory in active)
     nearest = _meanwhile(_similar, customer, embedding) if projected else None
     today = now.astimezone(settings().timezone).date()
@@ -109,7 +108,7 @@ def search(db: Reader, customer: Customer, active: list[Memory], query: str, lim
     degraded = [part for part, answer in (("embedder", read.vector), ("milvus", similarities)) if answer is None]
     for part in degraded:
         metrics.DEGRADED.labels(part).inc()
-    return Recall([memory_hit(*pair) for pair in chosen], messages, degraded)
+    return Recall([memory_hit(*pair) for pair in chosen], messages, degraded), active
 
 
 def memory_hit(memory: Memory, score: float) -> MemoryHit:

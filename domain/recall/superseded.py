@@ -15,9 +15,9 @@ from storage.ledger.message_index import Statement
 
 def marked(db: Reader, customer_id: int, ids: Sequence[int]) -> dict[int, tuple[Message, bool]]:
     """Those of the messages that may still be recalled, each with whether it states or echoes a superseded memory."""
-    found = message_index.found(db, customer_id, ids)
+    found, changed = message_index.found(db, customer_id, ids)
     replies = [message for message, _ in found.values() if message.role == "assistant"]
-    statements = message_index.statements_on_changed_keys(db, customer_id) if replies else []
+    statements = message_index.statements_on_changed_keys(db, customer_id) if replies and changed else []
     return found | {reply.id: (reply, True) for reply in _echoes(db, replies, statements)}
 
 

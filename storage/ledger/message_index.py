@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from storage.ledger.conversations import MESSAGES, Message
 from storage.ledger.engine import Reader, Transaction
-from storage.ledger.schema import select_for
+from storage.ledger.schema import in_one_value, select_for, time_in_json
 from storage.ledger.tables.conversations import messages
 from storage.ledger.tables.memory import conflicts, evidence, memories
 
@@ -58,8 +58,12 @@ _SUPERSEDED = (
     .where(evidence.c.message_id == messages.c.id, evidence.c.memory_id == memories.c.id)
     .where(memories.c.status == "superseded")
 )
-_FOUND = MESSAGES.add_columns(_SUPERSEDED).where(_OWN, messages.c.searchable, messages.c.id.in_(sa.bindparam("ids")))
 _CHANGED_KEYS = sa.select(conflicts.c.key).where(conflicts.c.customer_id == sa.bindparam("customer_id"))
+_FOUND = in_one_value(
+    MESSAGES.add_columns(_SUPERSEDED, _CHANGED_KEYS.exists())
+    .where(_OWN, messages.c.searchable, messages.c.id.in_(sa.bindparam("ids")))
+    .with_hint(messages, "FORCE INDEX (PRIMARY)")
+)
 _STATEMENTS = (
     select_for(Statement, evidence, value=memories.c.value, superseded=memories.c.status == "superseded")
     .join_from(evidence, memories)
@@ -75,10 +79,14 @@ def changed(db: Reader, customer_id: int, since: int) -> list[Entry]:
     return [Entry(*row) for row in db.execute(_CHANGED, {"customer_id": customer_id, "since": since})]
 
 
-def found(db: Reader, customer_id: int, ids: Sequence[int]) -> dict[int, tuple[Message, bool]]:
-    """Those of the messages that may still be recalled, each with whether a memory behind it was superseded."""
-    rows = db.execute(_FOUND, {"customer_id": customer_id, "ids": list(ids)})
-    return {row[0]: (Message(*row[:-1]), bool(row[-1])) for row in rows}
+def found(db: Reader, customer_id: int, ids: Sequence[int]) -> tuple[dict[int, tuple[Message, bool]], bool]:
+    """Those of the messages that may still be recalled, each with whether a memory behind it was superseded.
+
+    With them comes whether the value of any of the customer's keys has changed.
+    """
+    rows = db.execute(_FOUND, {"customer_id": customer_id, "ids": list(ids)}).scalar() or []
+    cells = [([*own, time_in_json(created_at)], bool(superseded)) for *own, created_at, superseded, _ in rows]
+    return {own[0]: (Message(*own), superseded) for own, superseded in cells}, any(row[-1] for row in rows)
 
 
 def statements_on_changed_keys(db: Reader, customer_id: int) -> list[Statement]:

@@ -80,3 +80,13 @@ def seconds_from_now(seconds: float) -> sa.ColumnElement[Any]:
 def select_for(record: Any, source: sa.Table, **others: sa.ColumnElement[Any]) -> Query:
     """Select the columns that a dataclass names, in its order, so that `record(*row)` builds one."""
     return sa.select(*(others[f.name] if f.name in others else source.c[f.name] for f in fields(record)))
+
+
+def in_one_value(query: Query) -> Query:
+    """The rows as one JSON array of arrays, or NULL. PyMySQL takes longer over their cells than MySQL over the query."""
+    rows = sa.func.json_arrayagg(sa.func.json_array(*query.selected_columns), type_=sa.JSON)
+    return query.with_only_columns(rows, maintain_column_froms=True)
+
+
+def time_in_json(text: str) -> datetime:
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)

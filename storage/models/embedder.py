@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, cast
 
+import numkong
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +11,7 @@ from storage.process import per_process
 from storage.settings import settings
 
 Vector = NDArray[np.float32]
+Halves = NDArray[np.float16]
 
 
 class Lexicon(Protocol):
@@ -60,4 +62,16 @@ def pack(vectors: Vector) -> bytes:
 
 
 def unpack(packed: bytes) -> Vector:
-    return np.frombuffer(packed, "<f2").astype(np.float32)
+    return halves(packed).astype(np.float32)
+
+
+def halves(packed: bytes) -> Halves:
+    return np.frombuffer(packed, "<f2")
+
+
+def dots(rows: Halves, vector: Vector) -> Vector:
+    """`rows @ vector`. Its time goes by the bytes read, and numpy has no fast product of half floats."""
+    products = np.empty(len(rows), np.float32)
+    if len(rows):
+        numkong.dot(rows, vector.astype(np.float16)[None], out=products)
+    return products
