@@ -33,9 +33,16 @@ def is_json(source: Source) -> bool:
 
 def read(source: Source, score: Score) -> Iterator[Record]:
     """`score` says how many names in a row are those of wanted columns, which is how a CSV file's header is found."""
+    if isinstance(source.document, list):
+        return _array(source)
     if source.document is not None:
         return _unfolded("", source.document, {})
     return _json_lines(source) if source.first else _csv(source, score)
+
+
+def _array(source: Source) -> Iterator[Record]:
+    for index, item in enumerate(source.document):
+        yield from _unfolded(source.place_of_item(index), item if isinstance(item, dict) else None, {})
 
 
 def _json_lines(source: Source) -> Iterator[Record]:

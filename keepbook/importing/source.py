@@ -1,5 +1,7 @@
 """A file to import."""
 
+import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ import click
 import orjson
 
 MAX_DOCUMENT_BYTES = 256 << 20
+_BEFORE_ITEM = re.compile(r"\s*[\[,]\s*")
 
 
 @dataclass
@@ -43,6 +46,22 @@ class Source:
         except orjson.JSONDecodeError as error:
             self.json_fault = f"Line {error.lineno}: not valid JSON at character {error.colno}."
         return None
+
+    @cached_property
+    def item_lines(self) -> list[int]:
+        """The line on which each item starts, if `document` is an array. orjson gives no positions."""
+        text, decoder, lines = "".join(self.lines()), json.JSONDecoder(), list[int]()
+        line, start, end = 1, 0, 0
+        with suppress(ValueError, RecursionError):  # The array is empty, or deeper than this decoder goes.
+            while gap := _BEFORE_ITEM.match(text, end):
+                line, start = line + text.count("\n", start, gap.end()), gap.end()
+                _, end = decoder.raw_decode(text, start)
+                lines.append(line)
+        return lines
+
+    def place_of_item(self, index: int) -> str:
+        lines = self.item_lines
+        return f"Item {index + 1} (line {lines[index]})" if index < len(lines) else f"Item {index + 1}"
 
     @cached_property
     def first(self) -> dict[str, Any]:

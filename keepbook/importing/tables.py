@@ -87,7 +87,7 @@ def _plain(name: str) -> str:
 class Table:
     def __init__(self, *columns: Column) -> None:
         self.columns = columns
-        self.required = sum(column.required for column in columns)
+        self.required = [column.name for column in columns if column.required]
         self._names = {column: [_plain(name) for name in (column.name, *column.others.split())] for column in columns}
         self._known = {name for names in self._names.values() for name in names}
 

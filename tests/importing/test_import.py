@@ -105,6 +105,34 @@ def test_what_could_be_misread_is_refused_with_the_cause(load, text, cause):
     assert (result.exit_code, cause in result.stderr) == (1, True), result.stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ('{"amount": 5, "colour": "red"}', "It is JSON with the fields amount, colour."),
+        ('[{"name": "Ann"},\n{"name": "Bob"}]', "It is JSON with the fields name."),
+        ('{"action": "login"}\n{"action": "logout"}', "It is JSON with the fields action."),
+        ("[1, 2]", "It is JSON without records."),
+        ("[]", "It is JSON without records."),
+        ("amount,colour\n5,red\n", "Found no rows under a header that names the needed columns."),
+    ],
+)
+def test_a_file_in_no_format_is_told_all_the_formats(load, text, found):
+    result = load(text)
+    cause, *formats = result.stderr.splitlines()
+    assert result.exit_code == 1
+    assert cause == f"Error: This file is in no format that can be imported. {found} The formats are:"
+    names = [line.split(":")[0].strip() for line in formats]
+    assert names == ["export", "mem0", "messages", "trades", "assessments", "products", "assignments"]
+    assert "  trades: rows with product, side, amount" in formats
+
+
+@pytest.mark.parametrize("good", [ROWS[0] | {"content": "a, [b]\n{"}, {"user_id": "@", "memory": "Likes tea"}])
+def test_a_bad_item_of_an_array_is_named_by_line(load, good):
+    bad = json.dumps(good | {"created_at": "never"}, indent=1)
+    result = load(f"\n[{json.dumps(good)},\n\n7,\n{bad}\n]")
+    assert refused(result) == ["Item 2 (line 4)", "Item 3 (line 5)"]
+
+
 def test_another_encoding_must_be_named(api, load, customer):
     assert "--encoding" in load(LOGS["Chinese"], encoding="gb18030").stderr
     load(LOGS["Chinese"], "--encoding", "gb18030", encoding="gb18030")

@@ -1,5 +1,6 @@
 """Which customers are assigned to which staff."""
 
+from dataclasses import replace
 from typing import Any
 
 from domain.access import staff
@@ -38,4 +39,4 @@ def owns(source: Source) -> bool:
     return TABLE.owns(source) and not TABLE.unread(source)
 
 
-FORMAT = Format("assignments", "assignments", owns, load, rank=14, table=TABLE)
+FORMAT = replace(Format.of_table("assignments", TABLE, load, rank=14), owns=owns)

@@ -11,6 +11,10 @@ from keepbook.importing.report import Report
 from keepbook.importing.source import Source
 
 
+def owns(source: Source) -> bool:
+    return source.first.get("format") == portability.FORMAT
+
+
 def load(source: Source, report: Report) -> None:
     try:
         found = ExportSchema().load(source.first | ({"customer_id": source.customer} if source.customer else {}))
@@ -23,4 +27,4 @@ def load(source: Source, report: Report) -> None:
         report.add(restored.rows, restored.rows if restored.receipt else 0, restored.receipt)
 
 
-FORMAT = Format("export", "rows", lambda source: source.first.get("format") == portability.FORMAT, load)
+FORMAT = Format("export", "rows", "what `keepbook export` writes", owns, load)

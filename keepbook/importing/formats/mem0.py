@@ -47,6 +47,9 @@ def owns(source: Source) -> bool:
 
 
 def _rows(source: Source, report: Report) -> Iterator[tuple[str, Any]]:
+    if isinstance(source.document, list) and _rows_in(source.document) == source.document:
+        yield from ((source.place_of_item(index), row) for index, row in enumerate(source.document))
+        return
     if source.document is not None:
         yield from ((f"Memory {number}", row) for number, row in enumerate(_rows_in(source.document), start=1))
         return
@@ -82,4 +85,4 @@ def load(source: Source, report: Report) -> None:
             report.add(1, sum(result["event"] == "ADD" for result in added["results"]), added["receipt"])
 
 
-FORMAT = Format("mem0", "memories", owns, load, rank=5)
+FORMAT = Format("mem0", "memories", "what Mem0's `get_all` returns", owns, load, rank=5)
