@@ -22,10 +22,11 @@ def needed(scope: Scope, tool: Tool) -> list[Note]:
     return [Note(item.type, item.content, item.entities, item.confidence) for item in items]
 
 
-def note(scope: Scope, tool: str, notes: Sequence[Note], revision: int) -> None:
+def note(scope: Scope, tool: str, notes: Sequence[Note], run: Run, revision: int) -> None:
+    """What a run notes outside the customer's own conversation is for its caller alone."""
     if scope.customer and notes:
         drafts = [Draft(note.type, note.content, note.entities, note.confidence, f"tool:{tool}") for note in notes]
-        working.note(scope.caller, scope.customer, scope.conversation_id, drafts, revision)
+        working.note(scope.caller, scope.customer, scope.conversation_id, drafts, revision, private=run.channel is None)
 
 
 def learn(tx: Transaction, run: Run, caller: Caller, step: int, tool: str, stated: Mapping[str, Any]) -> None:

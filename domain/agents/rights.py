@@ -5,11 +5,12 @@ from typing import Any
 from domain.access import guard, keys, policy
 from domain.access.callers import Caller
 from domain.agents.declaring import Agent
+from domain.agents.registry import agents
 from storage.ledger import keys as stored_keys
 from storage.ledger.engine import Reader
-from storage.ledger.runs import Run
+from storage.ledger.runs import Run, Viewer
 
-_NOBODY = policy.Action("read another caller's run that is about no customer")
+_NOBODY = policy.Action("read this run, which another caller began")
 
 
 def could_run(caller: Caller, agent: Agent) -> bool:
@@ -25,8 +26,19 @@ def require_to_run(db: Reader, caller: Caller, agent: Agent, customer: str | Non
 
 
 def require_to_read(db: Reader, caller: Caller, run: Run) -> None:
-    if not began(caller, run):
-        guard.require(db, caller, policy.READ if run.customer_ref else _NOBODY, run.customer_ref)
+    """Outside the customer's own conversation, a run may tell what only its agent's callers may know, as alerts."""
+    if began(caller, run):
+        return
+    guard.require(db, caller, policy.READ if run.customer_ref else _NOBODY, run.customer_ref)
+    if run.channel is None:
+        agent = agents().get(run.agent)
+        guard.require(db, caller, agent.callers if agent else _NOBODY, run.customer_ref)
+
+
+def viewer(db: Reader, caller: Caller, customer: str) -> Viewer:
+    """`require_to_read` as a filter for lists, once the caller is known to be allowed to read the customer."""
+    runnable = [name for name, agent in agents().items() if guard.allows(db, caller, agent.callers, customer)]
+    return Viewer(caller.identity, runnable)
 
 
 def began(caller: Caller, run: Run) -> bool:

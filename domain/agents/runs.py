@@ -176,9 +176,9 @@ def may_read_steps(db: Reader, caller: Caller) -> bool:
 
 @reading
 def listed(db: Reader, caller: Caller, customer: str, window: Window) -> Page[Progress]:
-    """Not for the customer: what risk staff asked about them is among these."""
     guard.require(db, caller, policy.READ_STEPS)
-    found = runs.of_customer(db, guard.open_for_read(db, caller, customer, "runs").id, window)
+    owner = guard.open_for_read(db, caller, customer, "runs")
+    found = runs.of_customer(db, owner.id, window, rights.viewer(db, caller, customer))
     return Page([_progress(run) for run in found.items], found.next)
 
 

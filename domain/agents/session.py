@@ -155,5 +155,5 @@ class Session:
         self.scope = replace(
             scope, results=results, sources=distinct([*scope.sources, *result.sources]), transfer=transfer
         )
-        remembering.note(self.scope, name, result.notes, self.journal.revision)
+        remembering.note(self.scope, name, result.notes, self.journal.run, self.journal.revision)
         return result

@@ -13,6 +13,7 @@ from domain.errors import Invalid, WrongState
 from domain.forgetting.subjects import subjects
 from storage import clock
 from storage.ledger import customers, erasures, restoring, walk
+from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, Transaction, transactional
 from storage.ledger.rows import Row
 
@@ -32,13 +33,22 @@ def _tables(db: Reader, customer_id: int) -> Tables:
     return {name: rows for name, table in walk.owned().items() if (rows := walk.read(db, table, customer_id))}
 
 
+def _readable_tables(db: Reader, caller: Caller, owner: Customer) -> Tables:
+    tables = dict(_tables(db, owner.id))
+    for subject in subjects():
+        for name in subject.not_for_customers if caller.kind == "customer" else ():
+            tables.pop(name, None)
+        for name, is_unreadable in (subject.unreadable(db, caller, owner) if subject.unreadable else {}).items():
+            tables[name] = [row for row in tables.get(name, ()) if not is_unreadable(row)]
+    return {name: rows for name, rows in tables.items() if rows}
+
+
 @transactional
 def export(tx: Transaction, caller: Caller, customer: str) -> dict[str, Any]:
     guard.require(tx, caller, policy.FORGET, customer)
     owner = customers.find(tx, customer)
     customers.lock(tx, [owner.id])  # So that all tables are of one moment.
-    internal = {name for subject in subjects() for name in subject.not_for_customers if caller.kind == "customer"}
-    tables = {name: rows for name, rows in _tables(tx, owner.id).items() if name not in internal}
+    tables = _tables(tx, owner.id) if caller == COMMAND_LINE else _readable_tables(tx, caller, owner)
     guard.record(tx, caller, "customer.exported", customer, rows=sum(map(len, tables.values())))
     return {
         "format": FORMAT,

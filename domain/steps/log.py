@@ -9,6 +9,7 @@ import orjson
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
+from domain.agents import rights
 from domain.conversations.secrets import mask, mask_all
 from domain.delivery import receipts
 from domain.errors import Invalid, TooLarge
@@ -71,10 +72,11 @@ def listed(
 ) -> Page[Step]:
     guard.require(db, caller, policy.READ_STEPS)
     if customer_id is not None:
-        return steps.listed(db, guard.open_for_read(db, caller, customer_id, "steps").id, run_id, window)
+        owner = guard.open_for_read(db, caller, customer_id, "steps")
+        return steps.of_customer(db, owner.id, rights.viewer(db, caller, customer_id), run_id, window)
     if caller.kind == "staff":
         guard.record(db, caller, "steps.read")
-    return steps.listed(db, None, run_id, window)
+    return steps.of_nobody(db, run_id, window)
 
 
 @reading

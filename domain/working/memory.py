@@ -94,6 +94,7 @@ def note(
     conversation_id: str,
     drafts: Sequence[Draft],
     revision: int | None = None,
+    private: bool = False,
 ) -> None:
     """`write` for a hosted agent, which goes on without Redis and notes nothing about visitors.
 
@@ -104,7 +105,7 @@ def note(
     guard.require(db, caller, policy.READ, customer)
     if (owner := customers.find(db, customer)).id:
         # A risk officer's notes are not for the customer, nor for their advisor.
-        only_for = None if guard.allows(db, caller, policy.PROPOSE, customer) else caller.identity
+        only_for = caller.identity if private or not guard.allows(db, caller, policy.PROPOSE, customer) else None
         with suppress(Unavailable):
             _live(owner, conversation_id, _items_of(drafts, owner.revision if revision is None else revision, only_for))
             if (since := customers.get(db, owner.id)).reset_revision > owner.reset_revision:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.paging import Page, Window, page
-from storage.ledger.runs import Run
+from storage.ledger.runs import BEGUN_BY, Run
 from storage.ledger.schema import select_for
 from storage.ledger.tables.access import assignments, customers
 from storage.ledger.tables.agents import handovers, runs
@@ -35,7 +35,7 @@ _HANDOVERS = select_for(
     run_ref=runs.c.receipt,
     customer_ref=customers.c.ref,
     conversation_ref=runs.c.conversation_ref,
-    asked_by=runs.c.caller["kind"].as_string() + ":" + runs.c.caller["subject"].as_string(),
+    asked_by=BEGUN_BY,
     question=runs.c.input,
 ).select_from(handovers.join(runs).outerjoin(customers, customers.c.id == handovers.c.customer_id))
 

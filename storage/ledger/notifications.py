@@ -64,6 +64,11 @@ def listed(db: Reader, status: str | None, window: Window) -> Page[Notification]
     return page(db, Notification, query, window, notifications.c.id, newest_first=True)
 
 
+def ids_of_kind(db: Reader, customer_id: int, kind: str) -> set[int]:
+    own = sa.select(notifications.c.id).where(notifications.c.customer_id == customer_id)
+    return set(db.execute(own.where(notifications.c.kind == kind)).scalars())
+
+
 def update(tx: Transaction, id: int, wait: float | None = None, **values: object) -> None:
     """`wait` is the seconds until the notification is due again."""
     due = {} if wait is None else {"due_at": seconds_from_now(wait)}

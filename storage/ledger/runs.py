@@ -5,7 +5,7 @@ queued ⇄ running → succeeded | failed
 cancelled ← cancel_requested
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -47,6 +47,20 @@ class Run:
     @property
     def finished(self) -> bool:
         return self.status not in UNFINISHED
+
+
+BEGUN_BY = runs.c.caller["kind"].as_string() + ":" + runs.c.caller["subject"].as_string()
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """Somebody who sees the runs in a customer's conversations, the runs that they began, and those of `agents`."""
+
+    identity: str
+    agents: Collection[str]
+
+    def sees(self) -> sa.ColumnElement[bool]:
+        return sa.or_(runs.c.channel.is_not(None), runs.c.agent.in_(self.agents), BEGUN_BY.in_([self.identity]))
 
 
 _RUNS = select_for(
@@ -120,8 +134,13 @@ def answered(db: Reader, thread: bytes, agent: str, limit: int) -> list[Run]:
     return [Run(*row) for row in db.execute(earlier.order_by(runs.c.id.desc()).limit(limit))][::-1]
 
 
-def of_customer(db: Reader, customer_id: int, window: Window) -> Page[Run]:
-    return page(db, Run, _RUNS.where(runs.c.customer_id == customer_id), window, runs.c.id, newest_first=True)
+def of_customer(db: Reader, customer_id: int, window: Window, viewer: Viewer | None = None) -> Page[Run]:
+    query = _RUNS.where(runs.c.customer_id == customer_id, viewer.sees() if viewer else sa.true())
+    return page(db, Run, query, window, runs.c.id, newest_first=True)
+
+
+def hidden_from(db: Reader, customer_id: int, viewer: Viewer) -> set[int]:
+    return set(db.execute(sa.select(runs.c.id).where(runs.c.customer_id == customer_id, ~viewer.sees())).scalars())
 
 
 def all_of(db: Reader, customer_id: int) -> Iterator[Run]:

@@ -10,8 +10,9 @@ import sqlalchemy as sa
 from storage.ledger import walk
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.paging import Page, Window, page
-from storage.ledger.schema import NOW, select_for
-from storage.ledger.tables.agents import step_alerts, steps
+from storage.ledger.runs import Viewer
+from storage.ledger.schema import NOW, Query, select_for
+from storage.ledger.tables.agents import runs, step_alerts, steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,14 +78,18 @@ def of_run(db: Reader, run_id: int, after: int = 0) -> list[Step]:
     return [Step(*row) for row in db.execute(_OF_RUN, {"run_id": run_id, "after": after})]
 
 
-def listed(db: Reader, customer_id: int | None, run_ref: str | None, window: Window) -> Page[Step]:
-    """A customer's steps, or without one, those that outside agents reported about nobody."""
-    query = _STEPS.where(steps.c.customer_id == customer_id)
-    if customer_id is None:
-        query = query.where(~steps.c.hosted)
-    if run_ref is not None:
-        query = query.where(steps.c.run_ref == run_ref)
-    return page(db, Step, query, window, steps.c.id)
+def _listed(db: Reader, query: Query, run_ref: str | None, window: Window) -> Page[Step]:
+    return page(db, Step, query if run_ref is None else query.where(steps.c.run_ref == run_ref), window, steps.c.id)
+
+
+def of_customer(db: Reader, customer_id: int, viewer: Viewer, run_ref: str | None, window: Window) -> Page[Step]:
+    hidden = sa.exists().where(runs.c.id == steps.c.run_id, ~viewer.sees())
+    return _listed(db, _STEPS.where(steps.c.customer_id == customer_id, ~hidden), run_ref, window)
+
+
+def of_nobody(db: Reader, run_ref: str | None, window: Window) -> Page[Step]:
+    """Only those that outside agents reported: a hosted run for no customer is its caller's alone."""
+    return _listed(db, _STEPS.where(steps.c.customer_id.is_(None), ~steps.c.hosted), run_ref, window)
 
 
 def settle_recoveries(tx: Transaction, run_id: int, recovered: bool) -> None:

@@ -7,6 +7,7 @@ import pytest
 from api.console import language, navigation
 from tests.access.matrix import EVERYONE, READERS, World, any_
 from tests.support import ledger
+from tests.support.runs import ask
 
 ADMINS, OPERATORS = any_("admin"), any_("operator")
 STAFF = any_("advisor", "risk", "operator", "admin")
@@ -145,3 +146,14 @@ def test_a_form_that_is_out_of_date_is_refused_in_a_readers_words(api, app, choi
     browser.http.get(f"/console/language/{choice}")
     reply = browser.post(f"/console/notifications/{draft['id']}/send", version=7)
     assert (reply.status_code, words in reply.text, "If-Match" in reply.text) == (412, True, False)
+
+
+def test_an_advisor_is_not_shown_what_a_risk_officer_asked(api, app, customer):
+    officer = api.staff("risk", customer)
+    run = ask(api, "risk", "Is this laundering?", customer, officer)
+    pages = f"/console/customers/{customer}/runs", f"/console/runs/{run['id']}", f"/console/chat?run={run['id']}"
+    advisor, colleague = Browser(app, api.staff("advisor", customer)), Browser(app, officer)
+    assert ["laundering" in colleague.http.get(page).text for page in pages[:2]] == [True, True]
+    assert "laundering" not in advisor.http.get(pages[0]).text
+    assert [advisor.http.get(page).status_code for page in pages] == [200, 403, 403]
+    assert Browser(app, api.session("customer", customer)).http.get(pages[2]).status_code == 403

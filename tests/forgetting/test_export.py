@@ -58,13 +58,13 @@ def test_an_export_comes_back_whole_and_only_once(api, customer, stores, load, t
     assert "preference:product:equity" not in api.values(copy)
 
 
-def test_every_way_in_is_exported_and_taken_back(api, customer, request, load):
+def test_every_way_in_is_exported_and_taken_back(api, customer, request, stores, load):
     words, copy = plant(request, api, customer), unique()
-    document = export(api, customer)
+    document = json.loads(stores.run("export", customer).stdout)
     result = load(document, "--customer", copy)
     assert result.returncode == 0, result.stderr
     assert load(document, "--customer", copy).stdout.startswith("0 rows imported")
-    again = export(api, copy)
+    again = json.loads(stores.run("export", copy).stdout)
     for found in (document, again):
         assert [way for way, word in words.items() if word not in json.dumps(found).lower()] == []
     sizes = [Counter({name: len(rows) for name, rows in found["tables"].items()}) for found in (document, again)]

@@ -16,10 +16,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from domain.access.callers import Caller
 from domain.forgetting.words import Words
 from storage.discovery import modules_of
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, Transaction
+from storage.ledger.rows import Row
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Subject:
     restore: Callable[[Transaction, Customer, Any, str], None] | None = None
     # Tables left out of an export that the customer asks for with their own key.
     not_for_customers: tuple[str, ...] = ()
+    # By table, a test for the rows that a key's holder may not read, and that an export over HTTP therefore leaves out.
+    unreadable: Callable[[Reader, Caller, Customer], Mapping[str, Callable[[Row], bool]]] | None = None
     # Changes to a row on its way back in, by table. It gets the row and the new id of each old one so far, by table.
     adapt: Mapping[str, Callable[[dict[str, Any], Mapping[str, Mapping[Any, Any]]], None]] | None = None
 

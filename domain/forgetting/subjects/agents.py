@@ -1,13 +1,15 @@
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from domain.access.callers import Caller
 from domain.agents import rights
 from domain.agents.runs import thread_of
 from domain.forgetting.subjects import Forgotten, Subject
 from storage.ledger import conversations, removal, runs, steps
 from storage.ledger.customers import Customer
-from storage.ledger.engine import Transaction
+from storage.ledger.engine import Reader, Transaction
+from storage.ledger.rows import Row
 from storage.ledger.runs import Run
 
 _ADDRESS = ("type", "id", "key")  # What a source is found by.
@@ -58,6 +60,12 @@ def forget(tx: Transaction, forgotten: Forgotten) -> None:
     steps.blank(tx, customer, touched, _keeper(forgotten))
 
 
+def unreadable(db: Reader, caller: Caller, customer: Customer) -> dict[str, Callable[[Row], bool]]:
+    hidden = runs.hidden_from(db, customer.id, rights.viewer(db, caller, customer.ref))
+    parts = dict.fromkeys(("agent_steps", "handovers"), lambda row: row["run_id"] in hidden)
+    return {"agent_runs": lambda row: row["id"] in hidden, **parts}
+
+
 def restore(tx: Transaction, customer: Customer, *_: object) -> None:
     """An imported run shares no thread with the one that it was copied from."""
     for run in runs.all_of(tx, customer.id):
@@ -86,6 +94,7 @@ SUBJECT = Subject(
     "agents",
     forget=forget,
     restore=restore,
+    unreadable=unreadable,
     not_for_customers=("agent_runs", "agent_steps", "handovers"),  # Their own exchanges are among their messages.
     adapt={"agent_runs": _run, "agent_steps": _step, "handovers": _handover},
 )
