@@ -10,6 +10,7 @@ from storage.ledger.memories import Evidence
 ON_TIMELINE = ("active", "superseded", "expired")
 IN_REVIEW = ("candidate", "verified")
 STATUSES = (*ON_TIMELINE, *IN_REVIEW, "rejected", "invalidated")
+SUPERSEDED = "superseded"  # Among the details of a note that is still active, and repeats a claim that no longer is.
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from domain.memory import timeline
 from domain.vocabulary.model import Vocabulary
 from domain.webhooks.announcing import announce
 from storage import clock
-from storage.ledger import memories, profiles
+from storage.ledger import items, memories, profiles
 from storage.ledger.engine import Transaction
 from storage.ledger.memories import Evidence, Memory
 from storage.ledger.outbox import emit
@@ -53,8 +53,8 @@ def remember(tx: Transaction, customer_id: int, statements: Iterable[Evidence], 
 
 def propose(tx: Transaction, customer_id: int, statements: Iterable[Evidence]) -> list[int]:
     """Add evidence to candidates, which stand apart from the timeline until they are approved."""
-    items = [item for _, _, new in _unheard(tx, customer_id, statements) for item in new]
-    return [id for item in items if (id := _propose(tx, customer_id, item))]
+    unheard = [item for _, _, new in _unheard(tx, customer_id, statements) for item in new]
+    return [id for item in unheard if (id := _propose(tx, customer_id, item))]
 
 
 def _propose(tx: Transaction, customer_id: int, item: Evidence) -> int | None:
@@ -83,8 +83,8 @@ def _unheard(
 ) -> Iterable[tuple[str, list[Evidence], list[Evidence]]]:
     """For each key with statements that are neither read nor forgotten: the stored evidence, and those statements."""
     by_key: dict[str, dict[tuple[str, str], Evidence]] = defaultdict(dict)
-    items = list(statements)
-    for item, stone in zip(items, tombstones.over(tx, customer_id, items), strict=True):
+    stated = list(statements)
+    for item, stone in zip(stated, tombstones.over(tx, customer_id, stated), strict=True):
         if stone is None:
             by_key[item.key][item.source, item.source_id] = item
     for key, by_source in sorted(by_key.items()):
@@ -120,7 +120,19 @@ def settle(
     # A fact goes the moment its memory does, without waiting for the profile's rebuild.
     profiles.drop_facts(tx, rows.keys() - {id for id, version in saved if version.state["status"] == "active"})
     memories.remove(tx, rows.keys() - set(ids))
+    if changes:
+        _mark_notes(tx, customer_id, {item.message_id for item in (*stored, *new) if item.message_id})
     return [id for id, version in saved if any(item.id is None for item in version.evidence)]
+
+
+def _mark_notes(tx: Transaction, customer_id: int, message_ids: set[int]) -> None:
+    """A message that was kept whole as a note is out of date once a memory drawn from it is. Recall skips it then.
+
+    The same words said again make the note's details anew, which lifts the mark.
+    """
+    for id, details, superseded in items.notes_citing(tx, customer_id, message_ids) if message_ids else ():
+        if superseded and not details.get(timeline.SUPERSEDED):
+            memories.change(tx, id, {"details": {**details, timeline.SUPERSEDED: True}})
 
 
 def _rows_for(versions: Sequence[timeline.Version], rows: dict[int, Memory]) -> list[Memory | None]:

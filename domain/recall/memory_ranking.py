@@ -10,6 +10,7 @@ from datetime import datetime
 import numpy as np
 from cachetools import TTLCache
 
+from domain.memory.timeline import SUPERSEDED
 from domain.recall import signals
 from domain.recall.corpus import CACHE_SECONDS, Corpus
 from domain.recall.query import Query
@@ -95,6 +96,7 @@ def choose(
     memories: Sequence[Memory], fits: Mapping[int, float], similarities: Mapping[int, float], limit: int, now: datetime
 ) -> list[tuple[Memory, float]]:
     """The best by score, except that with more memories than places, the best matches keep half of them."""
+    memories = [memory for memory in memories if SUPERSEDED not in memory.details]
     scores = {m.id: round(max(standing(m, now), SIMILARITY_WEIGHT * similarities.get(m.id, 0)), 3) for m in memories}
     ranked = sorted(memories, key=lambda m: (-scores[m.id], -fits.get(m.id, 0), -m.id))
     if len(ranked) > limit:

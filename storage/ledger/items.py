@@ -181,6 +181,14 @@ def drawn_only_from(db: Reader, customer_id: int, keys: Collection[str]) -> list
     return list(db.execute(query.group_by(_m.id).having(sa.func.min(behind) == 1)).scalars())
 
 
+def notes_citing(db: Reader, customer_id: int, message_ids: Collection[int]) -> list[tuple[int, Any, bool]]:
+    """The active notes that keep any of these messages whole: each one's id and details, and if it is superseded."""
+    citing = sa.select(evidence.c.memory_id).where(evidence.c.message_id.in_(message_ids))
+    query = sa.select(_m.id, _m.details, _SUPERSEDED).join_from(memories, items, _ITS_ITEM)
+    rows = db.execute(query.where(_OWN, _IS_ACTIVE, _m.id.in_(citing)), {"customer_id": customer_id})
+    return [(id, details, bool(superseded)) for id, details, superseded in rows]
+
+
 def stamps(db: Reader, customer_id: int) -> list[tuple[int, int]]:
     """Each active memory's id and count of evidence. While both stay the same, so does its text."""
     return [(id, count) for id, count in db.execute(_STAMPS, {"customer_id": customer_id})]

@@ -96,6 +96,28 @@ def test_the_same_words_are_one_memory_and_what_was_said_later_wins(api, mem0, c
     assert texts(mem0.get_all(filters={"user_id": customer}, latest_only=True)) == [low]
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)], ids=["in order", "the older one arrives last"])
+def test_a_note_that_repeats_a_superseded_claim_stays_out_of_recall_and_context(api, mem0, customer, order):
+    said = ["I like gold", "I don't want gold any more"]
+    for place in order:
+        api.finish(mem0.add(said[place], user_id=customer, timestamp=1_700_000_000 + place))
+
+    def shown():
+        recalled = {m["content"] for query in ("gold", "") for m in api.recall(customer, query)["memories"]}
+        packed = api.context(customer, "gold", conversation_id="mem0:")["text"]
+        assert {text for text in said if text in packed} == recalled
+        return recalled
+
+    assert api.values(customer)["preference:product:gold"] == "avoid"
+    assert shown() == {said[1]}
+    assert all_of(mem0, customer) == sorted(said)
+    api.finish(mem0.add(said[0], user_id=customer))
+    assert shown() == {said[0]}
+    assert sum(m["content"] == said[0] for m in api.recall(customer, "gold")["memories"]) == 2  # The note is back.
+    api.finish(api.post(f"{C(customer)}/memories", {"key": "preference:product:gold", "value": "avoid"}))
+    assert said[0] not in api.context(customer, "gold")["text"]
+
+
 def test_filters(mem0, customer):
     agent, other = unique("agent"), unique()
     add(mem0, "a", user_id=customer, agent_id=agent, metadata={"size": 1, "tag": "Red"}, timestamp=1_600_000_000)
