@@ -23,9 +23,14 @@ def check_ref(value: str) -> None:
         raise ValidationError(f"Must be 1 to {REF_LENGTH} characters of UTF-8, without control characters.")
 
 
+class _Ref(fields.String):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
+        return super()._deserialize(str(value) if type(value) is int else value, attr, data, **kwargs)
+
+
 def ref(**options: Any) -> fields.String:
-    """An id that the caller chose."""
-    return fields.String(validate=check_ref, metadata={"minLength": 1, "maxLength": REF_LENGTH}, **options)
+    """An id that the caller chose. A whole number stands for its digits, as it does in a path."""
+    return _Ref(validate=check_ref, metadata={"minLength": 1, "maxLength": REF_LENGTH}, **options)
 
 
 def text(longest: int, shortest: int = 1, **options: Any) -> fields.String:

@@ -77,6 +77,15 @@ def _operators(wanted: Any) -> dict[str, Any]:
     return wanted if isinstance(wanted, dict) else {"in" if isinstance(wanted, list) else "eq": wanted}
 
 
+def _as_ids(wanted: Any) -> Any:
+    """A whole number stands for its digits, as it did when the memory was added."""
+    if isinstance(wanted, dict):
+        return {name: _as_ids(operand) for name, operand in wanted.items()}
+    if isinstance(wanted, list):
+        return [_as_ids(id) for id in wanted]
+    return str(wanted) if type(wanted) is int else wanted
+
+
 def _condition(field: str, wanted: Any) -> Test:
     where = f"filters.{field[:64]}"
     if wanted == ANY:
@@ -106,8 +115,10 @@ def _clause(name: str, wanted: Any) -> Test:
         return _at(name, _all([_at(field, _condition(f"metadata.{field}", inner)) for field, inner in fields]))
     if name == "keywords":
         return _at("memory", _condition(name, wanted if isinstance(wanted, dict) else {"icontains": wanted}))
-    if name in (*ENTITIES, *_TIMES, "memory_ids"):
-        return _at("id" if name == "memory_ids" else name, _condition(name, wanted))
+    if name in _TIMES:
+        return _at(name, _condition(name, wanted))
+    if name in (*ENTITIES, "memory_ids"):
+        return _at("id" if name == "memory_ids" else name, _condition(name, _as_ids(wanted)))
     return _clause("metadata", {name: wanted})  # As Mem0's own server reads any other name.
 
 
@@ -130,7 +141,7 @@ def bound(filters: Mapping[str, Any]) -> Bound | None:
     found: list[Bound | None] = []
     for name, wanted in filters.items():
         if name in ENTITIES:
-            found.append(_named(name, wanted))
+            found.append(_named(name, _as_ids(wanted)))
         elif name == "AND":
             found += map(bound, _parts(name, wanted))
         elif name == "OR" and None not in (either := [bound(part) for part in _parts(name, wanted)]):

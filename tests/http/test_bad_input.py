@@ -1,3 +1,5 @@
+import time
+
 import httpx
 import pytest
 
@@ -16,6 +18,9 @@ def chat(*messages, **fields):
     [
         ("messages", {"messages": [GOOD]}, "conversation_id"),
         ("messages", chat(conversation_id="x" * 129), "conversation_id"),
+        ("messages", chat(conversation_id=True), "conversation_id"),
+        ("messages", chat(conversation_id=1.5), "conversation_id"),
+        ("messages", chat(conversation_id=10**20), "conversation_id"),
         ("messages", chat(channel="fax"), "channel"),
         ("messages", chat(chanel="support"), "chanel"),
         ("messages", chat(messages=[]), "messages"),
@@ -54,6 +59,20 @@ def test_bad_input_names_the_field_and_changes_nothing(api, customer, path, body
 @pytest.mark.parametrize("customer", ["x" * 129, "%00", "%FF"])
 def test_a_bad_id_in_the_path_is_named(api, customer):
     assert list(api.get(f"/customers/{customer}/memories", expect=422)["errors"]) == ["customer"]
+
+
+def test_a_whole_number_is_the_same_id_in_a_body_as_in_a_path(api):
+    number = time.time_ns()
+    api.post(f"/customers/{number}/messages", {"conversation_id": 7, "messages": [GOOD | {"id": 1}]})
+    accepted = api.post("/runs", {"agent": "advisor", "customer_id": number, "conversation_id": 7, "input": "Hello"})
+    api.finish(accepted)
+    run = api.session("customer", number).get(f"/runs/{accepted['id']}")
+    assert (run["customer_id"], run["conversation_id"]) == (str(number), "7")
+    said = api.get(f"/customers/{number}/conversations/7/messages")["items"]
+    assert (said[0]["id"], len(said)) == ("1", 3)
+    api.post(f"{api.url}/memories", {"user_id": number, "run_id": 3, "messages": [GOOD], "infer": False})
+    found = api.post(f"{api.url}/search", {"query": "保守", "filters": {"user_id": number, "run_id": {"in": [3]}}})
+    assert [(memory["user_id"], memory["run_id"]) for memory in found["results"]] == [(str(number), "3")]
 
 
 def test_a_bad_query_parameter_is_named(api):
