@@ -13,8 +13,6 @@ from storage.ledger.runs import Run
 from storage.ledger.steps import Step
 from storage.settings.agents import agent_settings
 
-MAX_TRIES = 3
-
 
 class Journal:
     """`run` and the customer's `revision` are as they were before this try began."""
@@ -23,10 +21,6 @@ class Journal:
         self.run, self.lease, self.revision = run, lease, revision
         self._finished = {step.position: step for step in logged}
         self._position = 0
-
-    @property
-    def is_last_try(self) -> bool:
-        return self.run.tries + 1 >= MAX_TRIES
 
     @property
     def step_key(self) -> str:

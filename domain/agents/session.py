@@ -10,7 +10,7 @@ import orjson
 from pydantic import ValidationError
 
 from domain.access.callers import Caller
-from domain.agents import remembering
+from domain.agents import remembering, retrying
 from domain.agents.declaring import Agent, Arguments, Fallback, Note, Result, Scope, Tool
 from domain.agents.journal import Journal
 from domain.conversations.secrets import mask_all
@@ -26,10 +26,6 @@ log = logging.getLogger(__name__)
 
 MAX_RESULT_BYTES = 256_000
 TOLD_MODEL = "told_model"
-
-
-def retryable(error: Exception) -> bool:
-    return isinstance(error, Postponed) or code_of(error) == language.CUT_OFF
 
 
 def distinct(sources: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -77,7 +73,7 @@ class Session:
         try:
             step = take(begun)
         except Exception as error:
-            again = retryable(error) and not self.journal.is_last_try
+            again = retrying.after(error, self.journal.run)
             self.journal.add_attempt(timed(replace(_fault(begun, error), recovery="retry" if again else None)))
             raise
         self.journal.add(timed(step), self.scope.caller)

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 
-from domain.agents import closing, loop, rights
+from domain.agents import closing, loop, retrying, rights
 from domain.agents.declaring import Answer
-from domain.agents.journal import MAX_TRIES, Journal
+from domain.agents.journal import Journal
 from domain.agents.registry import agents
-from domain.agents.session import Session, retryable
+from domain.agents.session import Session
 from domain.errors import Forbidden, Unauthenticated
 from storage.errors import Failure, Postponed, Unavailable, code_of
 from storage.ledger import customers, runs, steps
@@ -67,7 +67,7 @@ def _start(tx: Transaction, ref: str, lease: str) -> Session | None:
 
 
 def _session(tx: Transaction, run: Run, lease: str) -> Session:
-    if run.tries >= MAX_TRIES:  # The last try's worker never came back to say how it went.
+    if run.tries >= retrying.MAX_TRIES:  # The last try's worker never came back to say how it went.
         raise Failure(closing.LEASE_LOST)
     if (agent := agents().get(run.agent)) is None:
         raise Failure("UNKNOWN_AGENT")
@@ -123,9 +123,8 @@ def _stop(tx: Transaction, run: Run, lease: str, error: Exception) -> tuple[str,
     if now.status == "cancel_requested":
         closing.close(tx, now, "cancelled")
         return "cancelled", None
-    if retryable(error) and now.tries < MAX_TRIES:
-        seconds = min(60, 2**now.tries)
-        runs.requeue(tx, now.id, seconds, error=code_of(error))
-        return "queued", seconds
+    if retry := retrying.after(error, run):
+        runs.requeue(tx, now.id, retry.seconds, tries=retry.tries, error=code_of(error))
+        return "queued", retry.seconds
     closing.close(tx, now, "failed", code_of(error)[:64])
     return "failed", None

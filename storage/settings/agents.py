@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from storage.settings import Section
 
@@ -12,6 +12,7 @@ class AgentSettings(Section):
     agent_max_steps: PositiveInt = 16
     agent_max_seconds: PositiveFloat = 180
 
+    agent_patience_seconds: NonNegativeFloat = 300
     circuit_share: float = Field(0.4, gt=0, le=1)
     circuit_min_steps: PositiveInt = 10
     circuit_open_seconds: PositiveFloat = 60

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from werkzeug import Response
 
+from tests.support import ledger
 from tests.support.api import unique
 from tests.support.runs import ask, call, calls, next_try, script, steps
 from tests.support.servers import serving
@@ -48,6 +49,24 @@ def test_a_passing_fault_is_tried_again_from_the_last_finished_step(api, model, 
     assert (run["status"], run["output"]["text"], run["error"]) == ("succeeded", "Done.", None)
     assert (calls(firm), len(requests), requests[2]) == (["reserve Hello"], 3, requests[1])
     assert steps(api, run, "error", "recovery", "recovered")[2] == (code, "retry", True)
+
+
+def test_an_outage_of_the_model_spends_no_tries(api, model):
+    script(model, *[503] * 5, "Done.")
+    run = ask(api, "clerk")
+    for _ in range(5):
+        assert (run["status"], run["tries"], run["error"]["code"]) == ("queued", 0, "LLM_UNAVAILABLE")
+        run = next_try(api, run)
+    assert (run["status"], run["tries"], run["output"]["text"]) == ("succeeded", 1, "Done.")
+
+
+def test_an_outage_that_outlasts_the_patience_ends_the_run(api, model):
+    script(model, 503)
+    run = ask(api, "clerk")
+    ledger.sql("UPDATE agent_runs SET created_at = created_at - INTERVAL 5 MINUTE WHERE receipt = :id", id=run["id"])
+    later = [next_try(api, run) for _ in range(3)]
+    assert [(each["status"], each["tries"]) for each in later] == [("queued", 1), ("queued", 2), ("failed", 3)]
+    assert later[-1]["error"]["code"] == "LLM_UNAVAILABLE"
 
 
 def test_a_wrong_key_fails_at_once(api, model):

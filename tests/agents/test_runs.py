@@ -80,7 +80,8 @@ def test_secrets_are_masked_in_the_input_and_in_what_a_tool_returns(api, custome
     assert "135790" not in repr(steps(api, run))
 
 
-def test_an_outage_is_tried_three_times_and_finished_steps_once(api, firm):
+def test_without_patience_an_outage_is_tried_three_times_and_finished_steps_once(api, firm, configure_agents):
+    configure_agents(agent_patience_seconds=0)
     (firm / "down-ship").touch()
     run = ask(api, "orders")
     wait = "SELECT TIMESTAMPDIFF(MICROSECOND, s.created_at, due_at) / 1e6 FROM agent_runs r JOIN agent_steps s"
