@@ -1,5 +1,6 @@
 """Chinese and English. Templates are written in English, and `zh.toml` has the Chinese for each phrase and code."""
 
+import re
 import tomllib
 from datetime import datetime
 from decimal import Decimal
@@ -36,6 +37,17 @@ def phrase(english: str) -> str:
 
 def explanation(code: str, english: str) -> str:
     return _translated("explanations", code, english)
+
+
+def field_error(field: str, reason: str) -> str:
+    """Why a form's field was refused. `zh.toml` lists reasons by their English, with `{}` for the parts that vary."""
+    if current() != "zh":
+        return f"{field}: {reason}"
+    name = chinese()["fields"].get(field.partition(".")[0], word(field))
+    for english, translation in chinese()["reasons"].items():
+        if found := re.fullmatch("(.+?)".join(map(re.escape, english.split("{}"))), reason):
+            return f"{name}：{translation.format(*found.groups())}"
+    return f"{name}：{reason}"
 
 
 def word(code: object) -> str:

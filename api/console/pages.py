@@ -96,7 +96,8 @@ def _ask_to_sign_in(error: Unauthenticated) -> Any:
 
 @pages.errorhandler(Problem)
 def _refused(error: Problem) -> Any:
-    return show("problem", code=error.code, detail=FOR_FORMS.get(error.code, error.detail)), problems.status_of(error)
+    detail = language.field_error(error.field, error.reason) if isinstance(error, Invalid) else error.detail
+    return show("problem", code=error.code, detail=FOR_FORMS.get(error.code, detail)), problems.status_of(error)
 
 
 @pages.errorhandler(Unavailable)

@@ -157,3 +157,22 @@ def test_an_advisor_is_not_shown_what_a_risk_officer_asked(api, app, customer):
     assert "laundering" not in advisor.http.get(pages[0]).text
     assert [advisor.http.get(page).status_code for page in pages] == [200, 403, 403]
     assert Browser(app, api.session("customer", customer)).http.get(pages[2]).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("choice", "path", "form", "alert"),
+    [
+        ("en", "assignments/assign", {"staff": "ann"}, "customer: Missing data for required field."),
+        ("zh", "assignments/assign", {"staff": "ann"}, "客户编号：必须填写。"),
+        ("zh", "erasures", {"customer": "a", "mode": "x"}, "方式：须为以下之一：delete, invalidate。"),
+        ("zh", "knowledge", {**FORM, "title": "x" * 256}, "标题：长度须在 1 到 255 个字符之间。"),
+        ("zh", "keys", {"kind": "staff", "subject": "a"}, "角色：员工密钥至少需要一个角色，其他密钥不能有角色。"),
+        ("zh", "keys", {"kind": "visitor", "subject": "a", "expires_at": "2020-01-01T08:00"}, "有效期至：须晚于现在。"),
+        ("zh", "notifications", {**FORM, "recipient": "a"}, "收件人：须为单个邮箱地址，如 name@example.com。"),
+    ],
+)
+def test_a_refused_field_is_explained_in_the_readers_language(api, app, choice, path, form, alert):
+    browser = Browser(app, api.session("staff", "both", "admin", "operator"))
+    browser.http.get(f"/console/language/{choice}")
+    reply = browser.post(f"/console/{path}", **form)
+    assert (reply.status_code, re.search(r'role="alert">(.*?)<', reply.text)[1]) == (422, alert)
