@@ -60,7 +60,8 @@ class Viewer:
     agents: Collection[str]
 
     def sees(self) -> sa.ColumnElement[bool]:
-        return sa.or_(runs.c.channel.is_not(None), runs.c.agent.in_(self.agents), BEGUN_BY.in_([self.identity]))
+        began = BEGUN_BY.collate("utf8mb4_0900_bin") == self.identity  # JSON's own collation ignores trailing spaces.
+        return sa.or_(runs.c.channel.is_not(None), runs.c.agent.in_(self.agents), began)
 
 
 _RUNS = select_for(

@@ -51,6 +51,16 @@ def test_lists_leave_the_run_and_its_steps_out_for_the_others(api, customer, run
         assert listed(session) == {advice["id"]}
 
 
+def test_whoever_began_the_run_still_finds_it_after_losing_the_role(api, customer):
+    name = unique()
+    for staff in (name, f"{name}%20"):
+        api.admin.put(f"/staff/{staff}{C(customer)}")
+    run = ask(api, "risk", "Explain", customer, api.session("staff", name, "risk"))
+    same, another = (api.session("staff", subject, "advisor") for subject in (name, f"{name} "))
+    assert [found["id"] for found in same.get(f"{C(customer)}/runs")["items"]] == [run["id"]]
+    assert another.get(f"{C(customer)}/runs")["items"] == []
+
+
 def test_neither_an_export_over_http_nor_working_memory_tells_of_alerts(api, customer, stores, run):
     for session in (api, api.session("customer", customer)):
         export = session.get(f"{C(customer)}/export")
