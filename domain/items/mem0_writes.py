@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any, cast
+from typing import Any
 
 from domain.access import policy
 from domain.access.callers import Caller
@@ -80,7 +80,7 @@ def add(caller: Caller, addition: Addition) -> Record:
         position: Note(text, vector, said_at, _end_of(addition.expiration_date), source_id=addition.id and "import")
         for (position, text), vector in zip(texts.items(), notes.embed(list(texts.values())), strict=True)
     }
-    return _add(caller, replace(addition, metadata=cast(dict[str, Any], mask_all(addition.metadata))), made)
+    return _add(caller, replace(addition, metadata=mask_all(addition.metadata)), made)
 
 
 def _converse(

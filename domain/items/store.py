@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
@@ -61,7 +61,7 @@ def put(
 ) -> receipts.Ids:
     """Store a value. Its note says `text`, or else all that the value holds."""
     notes.require_writer(caller, customer)
-    data = cast(dict[str, Any], mask_all(value))
+    data = mask_all(value)
     # A secret known only by its field's name would not be seen in a text that the caller drew from that field.
     said = mask(text) if text and text.strip() and data == value else "\n".join(_lines(data))
     said = said.strip()[:MAX_CHARACTERS] or "(empty)"

@@ -1,7 +1,7 @@
 """Memories that a caller states outright."""
 
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 
 from domain.access import guard, policy
 from domain.access.callers import Caller
@@ -40,7 +40,7 @@ def write(
     name = key.replace("_", " ")
     value = mask(value, name) if isinstance(value, str) else value
     quote = mask(content, name) if content else str(value)
-    claim = Claim(key, value, quote, confidence, cast(dict[str, Any], mask_all(details or {})))
+    claim = Claim(key, value, quote, confidence, mask_all(details or {}))
     owner = customers.open_for_write(tx, customer)
 
     def work(receipt: str) -> receipts.Ids:

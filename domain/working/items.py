@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
@@ -42,7 +42,7 @@ class Item:
 def item_of(draft: Draft, now: datetime, revision: int, only_for: str | None) -> Item:
     kind, source = mask(draft.type), mask(draft.source)
     content = mask(draft.content, draft.type.replace("_", " "))
-    entities = cast(dict[str, Any], mask_all(draft.entities))
+    entities = mask_all(draft.entities)
     id = mask(draft.id) if draft.id else hashlib.sha256(orjson.dumps([kind, content, entities])).hexdigest()[:16]
     ends = now + timedelta(seconds=min(draft.ttl_seconds, LONGEST_SECONDS))
     return Item(id, kind, content, entities, draft.confidence, source, now, ends, revision, only_for)

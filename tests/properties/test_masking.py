@@ -3,7 +3,8 @@ import re
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from domain.conversations.secrets import MASK, mask
+from domain.conversations.secrets import mask
+from domain.conversations.secrets.shapes import MASK
 from tests.support.seeded import seeded
 from tests.support.texts import full_width, jumbles
 
