@@ -8,7 +8,8 @@ from domain.extraction import clauses, readers, replies, stances
 from domain.extraction.claims import Claim, Turn
 from domain.extraction.clauses import Clause
 from domain.extraction.grammar import has, pattern, surplus, without
-from domain.extraction.readers import Context, Reading
+from domain.extraction.readers import figures
+from domain.extraction.readers.context import Context, Reading
 from domain.extraction.replies import Before
 from domain.text import aligned, contracted
 from domain.vocabulary.model import Entry, Vocabulary
@@ -37,7 +38,7 @@ def _is_list(context: Context, clause: Clause) -> bool:
     """Whether a clause only names things, and so belongs to the clause beside it."""
     patterns = context.entry.patterns
     if context.entry.type == "count":
-        return bool(patterns.cues.search(clause.text)) and not surplus(clause.digits, patterns.cues, readers.FIGURE)
+        return bool(patterns.cues.search(clause.text)) and not surplus(clause.digits, patterns.cues, figures.FIGURE)
     parts = context.vocabulary.any_part
     named = parts.search(clause.text) and not stances.verdicts(clause.text)
     return bool(named) and not surplus(clause.text, parts, patterns.signals)
@@ -102,10 +103,10 @@ def _about_the_same(context: Context, clause: Clause, earlier: str) -> Iterator[
 
 def _with_details(context: Context, reading: Reading, clause: Clause, later: list[Clause]) -> tuple[Reading, Clause]:
     """A goal's amount and date, from its own clause and those after it that are about nothing else."""
-    details = readers.details(context, clause)
+    details = figures.details(context, clause)
     others = [entry for entry in context.vocabulary.keys.values() if entry.type != "amount" and entry != context.entry]
     for following in later[:2]:
-        more = readers.details(context, following).items() if following.stated and not following.dated else ()
+        more = figures.details(context, following).items() if following.stated and not following.dated else ()
         new = {name: value for name, value in more if name not in details}
         if (
             not new
