@@ -7,6 +7,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 
+from domain.conversations.intake import MAX_CHARACTERS
 from storage import clock
 from storage.ledger.paging import Window
 from storage.ledger.schema import REF_LENGTH
@@ -35,6 +36,20 @@ def ref(**options: Any) -> fields.String:
 
 def text(longest: int, shortest: int = 1, **options: Any) -> fields.String:
     return fields.String(validate=validate.Length(shortest, longest), **options)
+
+
+def _not_blank(value: str) -> None:
+    if not value.strip():
+        raise ValidationError("Must not be blank.")
+
+
+def words(**options: Any) -> fields.String:
+    """What somebody says."""
+    return fields.String(validate=[validate.Length(1, MAX_CHARACTERS), _not_blank], **options)
+
+
+def day(first_year: int = 1900, last_year: int = 2999, **options: Any) -> fields.Date:
+    return fields.Date(validate=lambda given: validate.Range(first_year, last_year)(given.year), **options)
 
 
 def one_of(choices: tuple[str, ...], **options: Any) -> fields.String:

@@ -6,7 +6,7 @@ from marshmallow import Schema, ValidationError, fields, validate
 from api.auth import caller
 from api.blueprint import IDEMPOTENT, C, Routes
 from api.fields import AcceptedSchema, Time, check_ref, ref, text
-from api.item_fields import json_object
+from api.json_values import json_object
 from domain.conversations.intake import MAX_CHARACTERS
 from domain.items import store
 from storage.ledger.tables.items import NAMESPACE_LENGTH

@@ -9,7 +9,7 @@ from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from api.auth import caller
 from api.blueprint import IDEMPOTENT, Routes
-from api.fields import AcceptedSchema, PageQuery, Time, one_of, page_of, ref
+from api.fields import AcceptedSchema, PageQuery, Time, day, one_of, page_of, ref
 from api.versions import IF_MATCH, if_match
 from domain.mail import fetching, inbox, intake, orders
 from domain.mail.reading.flags import REASONS
@@ -118,7 +118,7 @@ class CorrectionSchema(Schema):
     account = ref(allow_none=True)
     amount = fields.Decimal(validate=_check_quantity, allow_none=True)
     shares = fields.Decimal(validate=_check_quantity, allow_none=True)
-    date = fields.Date(validate=lambda day: validate.Range(1990, 2099)(day.year), allow_none=True)
+    date = day(1990, 2099, allow_none=True)
 
     @post_load
     def _as_text(self, data: dict[str, Any], **_: Any) -> dict[str, str | None]:

@@ -4,10 +4,10 @@ from typing import Any
 
 from flask import Response, jsonify, request
 
-from api import mem0_replies as replies
-from api import mem0_requests as sent
 from api.auth import caller
 from api.blueprint import Routes
+from api.mem0 import replies
+from api.mem0 import requests as sent
 from domain.errors import NotFound
 from domain.items import mem0_reads, mem0_writes
 from domain.items.filters import ENTITIES

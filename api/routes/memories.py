@@ -5,7 +5,7 @@ from marshmallow import Schema, ValidationError, fields, post_load, validate, va
 
 from api.auth import caller
 from api.blueprint import IDEMPOTENT, C, Routes
-from api.fields import PageQuery, Time, not_in_future, one_of, page_of, ref, text
+from api.fields import PageQuery, Time, day, not_in_future, one_of, page_of, ref, text
 from domain.conversations.intake import MAX_CHARACTERS
 from domain.memory import direct, reads, timeline
 from storage.ledger.memories import Memory
@@ -60,7 +60,7 @@ class MemoryQuery(PageQuery):
 
 class DetailsSchema(Schema):
     amount = fields.Float(validate=validate.Range(0, 1e15))
-    date = fields.Date(validate=lambda day: validate.Range(1900, 2999)(day.year))
+    date = day()
 
     @post_load
     def _as_json(self, data: dict[str, Any], **_: Any) -> Any:

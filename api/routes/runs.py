@@ -5,15 +5,14 @@ from typing import Any
 
 import orjson
 from flask import Response, request
-from marshmallow import Schema, ValidationError, fields, validates
+from marshmallow import Schema, fields
 
 from api.auth import caller
 from api.blueprint import IDEMPOTENT, C, Routes, long_poll, waiting_seat
-from api.fields import AcceptedSchema, PageQuery, Time, WaitQuery, page_of, ref, text
+from api.fields import AcceptedSchema, PageQuery, Time, WaitQuery, page_of, ref, text, words
 from api.routes.steps import LoggedStepSchema
 from domain.access.callers import Caller
 from domain.agents import runs
-from domain.conversations.intake import MAX_CHARACTERS
 from domain.delivery.waiting import wait_for
 from domain.errors import Problem
 from storage.errors import Unavailable
@@ -29,13 +28,8 @@ KEEP_ALIVE_SECONDS = 5  # Writing is also how the server learns that a client ha
 class NewRunSchema(Schema):
     agent = text(64, required=True, metadata={"description": "`support`, `advisor`, `risk`, `analyst`, or the firm's."})
     conversation_id = ref(required=True)
-    input = text(MAX_CHARACTERS, required=True)
+    input = words(required=True)
     customer_id = ref(allow_none=True)
-
-    @validates("input")
-    def _says_something(self, value: str, **_: Any) -> None:
-        if value.isspace():
-            raise ValidationError("Must not be blank.")
 
 
 class RunAcceptedSchema(AcceptedSchema):

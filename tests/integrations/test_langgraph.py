@@ -90,5 +90,5 @@ def test_what_is_not_supported_is_refused_by_name(store, customer):
         store.put((customer,), "k", {}, ttl=5)
     with pytest.raises(Invalid, match="regex"):
         store.search((customer,), filter={"n": {"$regex": "x"}})
-    with pytest.raises(Invalid, match="value: Larger"):
+    with pytest.raises(Invalid, match="value: Must be at most 262144 bytes"):
         store.put((customer,), "k", {"text": "x" * 300_000})

@@ -7,9 +7,9 @@ from typing import Any
 import orjson
 from marshmallow import EXCLUDE, ValidationError
 
-from api.fields import ref
-from api.item_fields import json_object
-from api.mem0_requests import Mem0ScopeSchema, Moment, day, words
+from api.fields import day, ref, words
+from api.json_values import json_object
+from api.mem0.requests import Mem0ScopeSchema, Moment
 from api.problems import field_errors
 from domain.access.callers import COMMAND_LINE
 from domain.conversations.intake import Draft

@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 from marshmallow import Schema, ValidationError, fields, post_load, pre_load, validate, validates_schema
 
-from api.fields import Bounded, Time, not_in_future, one_of, ref, text
-from api.item_fields import json_object
+from api.fields import Bounded, Time, day, not_in_future, one_of, ref, text, words
+from api.json_values import json_object
 from domain.conversations.intake import MAX_CHARACTERS, MAX_MESSAGES, Draft
 from domain.items.filters import ENTITIES
 from domain.items.mem0_writes import Addition, Scope
@@ -24,21 +24,8 @@ def _only(value: bool) -> fields.Boolean:
     return fields.Boolean(validate=validate.Equal(value, error=f"Keepbook supports only {str(value).lower()}."))
 
 
-def _not_blank(value: str) -> None:
-    if not value.strip():
-        raise ValidationError("Must not be blank.")
-
-
-def words(**options: Any) -> fields.String:
-    return fields.String(validate=[validate.Length(1, MAX_CHARACTERS), _not_blank], **options)
-
-
 def _count(most: int, **options: Any) -> fields.Integer:
     return fields.Integer(validate=validate.Range(1, most), **options)
-
-
-def day(**options: Any) -> fields.Date:
-    return fields.Date(validate=lambda day: validate.Range(1900, 2999)(day.year), **options)
 
 
 class Moment(Time):

@@ -1,0 +1,1 @@
+"""The shapes of Mem0's API."""
