@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from domain.errors import Invalid
 from domain.items import notes
+from domain.recall.bm25 import Postings, rarity
 from domain.recall.terms import Terms, terms
 from domain.vocabulary.model import NOTE
 from storage.errors import Failure
@@ -37,23 +38,18 @@ class Index:
     def __init__(self, revision: int, rows: dict[Stamp, tuple[Terms, bytes | None]]) -> None:
         self.revision, self.rows = revision, rows
         self.ids = np.array([id for id, _ in rows], np.int64)
-        self.lengths = np.array([len(own) for own, _ in rows.values()], np.int64)
-        flat = np.concatenate([np.empty(0, np.uint32), *(own for own, _ in rows.values())])
-        order = flat.argsort()
-        self.terms, self.positions = flat[order], np.repeat(np.arange(len(rows)), self.lengths)[order]
+        self.postings = Postings([own.tobytes() for own, _ in rows.values()])
         self.embedded = np.array([vector is not None for _, vector in rows.values()], bool)
         self.vectors = unpack(b"".join(vector or b"" for _, vector in rows.values()))
-        self.bytes = int(1.5 * self.vectors.nbytes + 16 * len(flat) + 400 * len(rows) + 2000)
+        self.bytes = int(1.5 * self.vectors.nbytes + 2 * self.postings.bytes + 400 * len(rows) + 2000)
 
     def _keywords(self, query: Terms) -> NDArray[Any]:
         """The share of the query's terms that each memory has, with rare terms counting for more."""
-        scores, total = np.zeros(len(self.ids)), 1e-9
-        for term in np.unique(query):
-            having = np.unique(self.positions[self.terms.searchsorted(term) : self.terms.searchsorted(term, "right")])
-            rarity = np.log(1 + (len(scores) - len(having) + 0.5) / (len(having) + 0.5))
-            scores[having] += rarity
-            total += rarity
-        return scores / total
+        asked = np.unique(query)
+        weights = rarity(self.postings.holders(asked), len(self.ids))
+        which, at = self.postings.find(asked)
+        shares: NDArray[Any] = np.bincount(self.postings.positions[at], weights[which] / weights.sum(), len(self.ids))
+        return shares
 
     def scores(self, query: Terms, vector: Vector | None) -> NDArray[Any]:
         """From 0 to 1. Either kind of match raises it, so that a threshold drops neither kind."""
@@ -94,9 +90,8 @@ def _index_of(db: Reader, customer: Customer) -> Index:
     stamps = items.stamps(db, customer.id)
     loaded = _load(db, [stamp[0] for stamp in stamps if stamp not in known])
     index = Index(customer.revision, {s: row for s in stamps if (row := known.get(s) or loaded.get(s[0]))})
-    with _lock:
-        if index.bytes <= CACHE_BYTES:
-            _cache()[key] = index
+    with _lock, suppress(ValueError):  # Too large for the cache.
+        _cache()[key] = index
     return index
 
 
