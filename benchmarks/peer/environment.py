@@ -1,6 +1,5 @@
 """What Mem0 needs, fetched once and kept in the cache: its Python, PostgreSQL, and the data sets' vectors."""
 
-import asyncio
 import hashlib
 import os
 import secrets
@@ -57,9 +56,9 @@ def postgres(port: int) -> Iterator[str]:
     # It refuses to run as root, and no other user can read root's cache, so it is installed beside its data.
     user, password = "nobody" if os.geteuid() == 0 else None, secrets.token_hex(16)
     with tempfile.TemporaryDirectory(prefix="keepbook-bench-") as folder:
-        prefix, downloads = Path(folder, "programs"), settings().cache_dir.absolute() / "programs" / "downloads"
+        prefix = Path(folder, "programs")
         with packages.fetching("PostgreSQL"), step("Installing PostgreSQL with pgvector"):
-            asyncio.run(packages._install(("postgresql=18", "pgvector"), prefix, downloads))
+            packages.install_into(prefix, "postgresql=18", "pgvector")
         Path(folder, "password").write_text(password)
         if user:
             shutil.chown(folder, user)

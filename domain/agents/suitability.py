@@ -9,7 +9,8 @@ from dateutil.relativedelta import relativedelta
 
 from domain.business.rules import RISK_LEVELS, highest_risk
 from domain.text import normalize
-from domain.vocabulary.model import Vocabulary, any_of
+from domain.vocabulary.model import Vocabulary
+from domain.vocabulary.patterns import any_of
 from storage.ledger.business import Product
 
 RISK, HORIZON, LIQUIDITY = "preference:risk_level", "preference:horizon", "preference:liquidity"

@@ -7,7 +7,7 @@ from contextlib import suppress
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from storage import orders
+from storage import rerankings
 from storage.errors import Failure, Unavailable
 from storage.ledger.experience import Case
 from storage.models import language
@@ -44,10 +44,10 @@ def rerank(query: str, cases: Sequence[Case]) -> list[Case]:
     digest = hashlib.sha256(orjson.dumps(asked)).hexdigest()[:32]
     order = None
     with suppress(Unavailable):
-        order = orders.get(digest)
+        order = rerankings.get(digest)
     if order is None:
         order = _ask(query, cases)
         with suppress(Unavailable):
-            orders.put(digest, order)
+            rerankings.put(digest, order)
     places = {id: place for place, id in enumerate(dict.fromkeys(order))}
     return sorted(cases, key=lambda case: places.get(case.id, len(places)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from domain.text import HAN, normalize
-from domain.vocabulary.model import any_of
+from domain.vocabulary.patterns import any_of
 
 GAP = "[forgotten]"
 SHORTEST_QUOTE = (

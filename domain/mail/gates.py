@@ -9,9 +9,10 @@ from domain.access import guard, policy
 from domain.access.callers import Caller
 from storage import clock
 from storage.errors import code_of
-from storage.ledger import mail_cursors, notifications
+from storage.ledger import mail_checks, mail_cursors, notifications
 from storage.ledger.engine import Reader, reading, transactional
-from storage.ledger.mail_cursors import Check, Cursor
+from storage.ledger.mail_checks import Check
+from storage.ledger.mail_cursors import Cursor
 from storage.mailbox import imap
 from storage.settings.mail import mail_settings, sender_accounts
 
@@ -29,7 +30,7 @@ def identity(db: Reader) -> Caller | None:
     """The staff member in whose name mail is fetched, if a valid key of theirs may handle mail."""
     if not (staff := mail_settings().mail_operator):
         return None
-    caller = Caller("staff", staff, mail_cursors.roles_of(db, staff))
+    caller = Caller("staff", staff, mail_checks.roles_of(db, staff))
     return caller if guard.allows(db, caller, policy.HANDLE_MAIL) else None
 
 
@@ -52,13 +53,13 @@ def _gates(db: Reader) -> dict[str, str | None]:
     return {
         "feature": None if mail_settings().mail_enabled else "KEEPBOOK_MAIL_ENABLED is not true.",
         "imap": _imap_gate(),
-        RECOGNISERS: _recogniser_gate(mail_cursors.last_checks(db).get(RECOGNISERS)),
+        RECOGNISERS: _recogniser_gate(mail_checks.last_checks(db).get(RECOGNISERS)),
         "identity": None if identity(db) else "KEEPBOOK_MAIL_OPERATOR must name staff with a valid operator's key.",
     }
 
 
 def _check_recognisers() -> None:
-    last = reading(mail_cursors.last_checks)().get(RECOGNISERS)
+    last = reading(mail_checks.last_checks)().get(RECOGNISERS)
     if last and is_fresh(last) and not last.error:
         return
     try:
@@ -68,7 +69,7 @@ def _check_recognisers() -> None:
     except Exception as failure:  # A health check's answer is whatever went wrong.
         log.exception("the recognisers failed their check")
         error = code_of(failure)
-    transactional(mail_cursors.record_check)(RECOGNISERS, error)
+    transactional(mail_checks.record_check)(RECOGNISERS, error)
 
 
 def passed() -> Caller | None:
@@ -83,7 +84,7 @@ def passed() -> Caller | None:
 
 
 def _accounts(db: Reader) -> dict[str, dict[str, Any]]:
-    checks = mail_cursors.last_checks(db)
+    checks = mail_checks.last_checks(db)
     return {
         name: {
             "status": "unchecked" if (check := checks.get(name)) is None else "down" if check.error else "up",

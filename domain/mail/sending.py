@@ -10,7 +10,7 @@ from domain.access import guard
 from domain.access.callers import job
 from domain.mail import gates
 from storage import clock
-from storage.ledger import locks, mail_cursors, notifications
+from storage.ledger import locks, mail_checks, notifications
 from storage.ledger.engine import Transaction, reading, transactional
 from storage.ledger.notifications import Notification
 from storage.mailbox import smtp
@@ -101,7 +101,7 @@ def _serve(name: str, account: Account) -> str | None:
                 _send(connection, *claimed)
     except smtp.AccountDown as failure:
         error = failure.code
-    transactional(mail_cursors.record_check)(name, error)
+    transactional(mail_checks.record_check)(name, error)
     return error
 
 
@@ -114,7 +114,7 @@ def _postpone_all(tx: Transaction, error: str) -> None:
 def _is_needed(name: str, account: Account) -> bool:
     has_room = reading(notifications.sent_in_last_hour)(name) < account.hourly_cap
     has_work = has_room and reading(notifications.any_due)("scheduled")
-    return has_work or not gates.is_fresh(reading(mail_cursors.last_checks)().get(name))
+    return has_work or not gates.is_fresh(reading(mail_checks.last_checks)().get(name))
 
 
 def send_due() -> None:

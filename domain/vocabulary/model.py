@@ -10,8 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, 
 
 from domain.errors import Invalid
 from domain.text import contracted, normalize
-from domain.vocabulary.patterns import any_of as any_of
-from domain.vocabulary.patterns import any_phrase, checked_phrase
+from domain.vocabulary.patterns import any_of, any_phrase, checked_phrase
 
 NOTE = "note:"
 MAX_TEXT = 200

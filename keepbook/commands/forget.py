@@ -6,7 +6,7 @@ from domain.access.callers import COMMAND_LINE
 from domain.delivery import receipts
 from domain.forgetting import requests
 from keepbook import output
-from keepbook.importing.following import follow
+from keepbook.following import follow
 from keepbook.parameters import ID
 
 

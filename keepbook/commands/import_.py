@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from keepbook.importing import following
+from keepbook import following
 from keepbook.importing.formats import format_of, formats
 from keepbook.importing.report import Report
 from keepbook.importing.source import Source

@@ -9,7 +9,7 @@ from domain.access.callers import COMMAND_LINE_ADMIN as ADMIN
 from domain.errors import Invalid, Problem
 from domain.knowledge import documents, files, search
 from domain.knowledge.documents import COLLECTIONS
-from keepbook.importing import following
+from keepbook import following
 from keepbook.output import err, out, plain
 from storage.ledger.paging import Window
 from storage.ledger.schema import REF_LENGTH

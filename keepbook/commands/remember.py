@@ -12,7 +12,7 @@ from domain.delivery import receipts
 from domain.memory import direct, reads
 from domain.vocabulary.model import NOTE
 from keepbook import output
-from keepbook.importing.following import follow
+from keepbook.following import follow
 from keepbook.parameters import ID, WORDS
 from storage.ledger.memories import Memory
 

@@ -10,7 +10,6 @@ from filelock import FileLock
 
 from keepbook.output import err
 from keepbook.stack import packages
-from storage.settings import settings
 
 VERSIONS = ("17", "21")
 COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
@@ -37,8 +36,7 @@ def home() -> Path:
 
 def libraries(what: str, coordinates: str, java_home: Path) -> Path:
     """The folder that holds `group:artifact:version` and all that it needs to run, fetched if need be."""
-    root = settings().cache_dir.absolute() / "programs"
-    folder = root / coordinates.replace(":", "-")
+    folder = packages.programs() / coordinates.replace(":", "-")
     if not (folder / ".complete").exists():
         maven = shutil.which("mvn") or str(packages.install("Maven", "maven=3.9", "openjdk=17") / "bin" / "mvn")
         with packages.fetching(what):

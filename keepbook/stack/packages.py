@@ -26,19 +26,27 @@ def fetching(what: str) -> Iterator[None]:
         raise click.ClickException(f"Could not fetch {what}: {reason}\n{advice}") from error
 
 
+def programs() -> Path:
+    return settings().cache_dir.absolute() / "programs"
+
+
 def install(what: str, *specs: str) -> Path:
     """The prefix that holds conda-forge's packages `specs`, fetched if need be."""
-    root = settings().cache_dir.absolute() / "programs"
-    prefix = root / re.sub(r"[^\w.]+", "-", "_".join(specs))
+    prefix = programs() / re.sub(r"[^\w.]+", "-", "_".join(specs))
     if not (prefix / ".complete").exists():
         with fetching(what):
-            root.mkdir(parents=True, exist_ok=True)
+            programs().mkdir(parents=True, exist_ok=True)
             with FileLock(f"{prefix}.lock"), step(f"Fetching {what} from conda-forge"):
                 if not (prefix / ".complete").exists():
                     shutil.rmtree(prefix, ignore_errors=True)
-                    asyncio.run(_install(specs, prefix, root / "downloads"))
+                    install_into(prefix, *specs)
                     (prefix / ".complete").touch()
     return prefix
+
+
+def install_into(prefix: Path, *specs: str) -> None:
+    """For a prefix that may not lie in the cache. Its downloads still do."""
+    asyncio.run(_install(specs, prefix, programs() / "downloads"))
 
 
 async def _install(specs: tuple[str, ...], prefix: Path, downloads: Path) -> None:

@@ -9,7 +9,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.mysql import insert
 
 from storage.ledger.engine import Reader, Transaction
+from storage.ledger.paging import Page, Window, page
 from storage.ledger.schema import NOW, select_for
+from storage.ledger.tables.access import customers
 from storage.ledger.tables.delivery import domain_events
 from storage.ledger.tables.forgetting import erasures, tombstones
 
@@ -23,6 +25,19 @@ class Record:
     scope: str
     results: dict[str, str]
     finished: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An erasure as an admin looks it up."""
+
+    receipt: str
+    customer_ref: str
+    mode: str
+    scope: str
+    results: dict[str, str]
+    finished: bool
+    created_at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +68,12 @@ def change(tx: Transaction, ids: Sequence[int], **changes: Any) -> None:
 def awaiting_purge(db: Reader, limit: int) -> list[Record]:
     query = _RECORDS.where(erasures.c.awaits_purge == sa.true()).order_by(erasures.c.id).limit(limit)
     return [Record(*row) for row in db.execute(query)]
+
+
+def listed(db: Reader, window: Window) -> Page[Entry]:
+    query = select_for(Entry, erasures, customer_ref=customers.c.ref)
+    query = query.join_from(erasures, customers, customers.c.id == erasures.c.customer_id)
+    return page(db, Entry, query, window, erasures.c.id, newest_first=True)
 
 
 def any_since(db: Reader, customer_id: int, time: datetime) -> bool:

@@ -1,16 +1,14 @@
-"""How far each mailbox has been read, and what the mail worker last found in good health."""
+"""How far each mailbox has been read."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-import sqlalchemy as sa
 from sqlalchemy.dialects.mysql import insert
 
 from storage.ledger.engine import Reader, Transaction
-from storage.ledger.schema import NOW, select_for
-from storage.ledger.tables.access import api_keys
-from storage.ledger.tables.mail import checks, cursors
+from storage.ledger.schema import select_for
+from storage.ledger.tables.mail import cursors
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +22,6 @@ class Cursor:
     tries: int
     error: str | None
     fetched_at: datetime | None
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    name: str
-    error: str | None
-    checked_at: datetime
 
 
 _CURSORS = select_for(Cursor, cursors)
@@ -57,20 +48,3 @@ def update(tx: Transaction, id: int, **values: object) -> None:
 
 def move_past(tx: Transaction, id: int, uid: int) -> None:
     update(tx, id, status="ok", last_uid=uid, trying_uid=None, tries=0, error=None)
-
-
-def last_checks(db: Reader) -> dict[str, Check]:
-    return {row.name: Check(*row) for row in db.execute(select_for(Check, checks))}
-
-
-def record_check(tx: Transaction, name: str, error: str | None) -> None:
-    values = {"error": error, "checked_at": NOW}
-    tx.execute(insert(checks).values(name=name, **values).on_duplicate_key_update(values))
-
-
-def roles_of(db: Reader, staff: str) -> frozenset[str]:
-    """The roles of a staff member's keys that are still valid."""
-    keys = api_keys.c
-    valid = keys.revoked_at.is_(None) & (keys.expires_at.is_(None) | (keys.expires_at > NOW))
-    held = db.execute(sa.select(keys.roles).where(keys.subject == staff, keys.kind == "staff", valid)).scalars()
-    return frozenset(role for roles in held for role in roles)

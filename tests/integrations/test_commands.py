@@ -4,8 +4,8 @@ import os
 import pytest
 from click.testing import CliRunner
 
+from keepbook import following
 from keepbook.cli import main
-from keepbook.importing import following
 from keepbook.stack.home import Home
 from tests.support.api import C, Session, unique
 

@@ -16,7 +16,8 @@ from domain.extraction.claims import Turn
 from domain.projection import graph
 from domain.text import normalize
 from domain.vocabulary.current import vocabulary as current_vocabulary
-from domain.vocabulary.model import Vocabulary, any_of
+from domain.vocabulary.model import Vocabulary
+from domain.vocabulary.patterns import any_of
 from storage import clock
 from storage.ledger import business, memories
 from storage.ledger.business import Product
