@@ -22,11 +22,6 @@ PAGES = (
 )
 
 
-def may(caller: Caller, action: policy.Action) -> bool:
-    """Whether the caller could, for themselves or for a customer assigned to them."""
-    return policy.refusal(caller, action, caller.subject, lambda: True) is None
-
-
 def offered(caller: Caller) -> list[tuple[str, str]]:
     chats = caller.kind in ("customer", "visitor")
-    return [(view, title) for view, title, action in PAGES if (may(caller, action) if action else chats)]
+    return [(view, title) for view, title, action in PAGES if (policy.could(caller, action) if action else chats)]

@@ -66,7 +66,7 @@ def show(template: str, **values: Any) -> str:
         language=language.current(),
         me=caller,
         offered=navigation.offered(caller) if caller else [],
-        may=lambda action: navigation.may(g.caller, getattr(policy, action)),
+        may=lambda action: policy.could(g.caller, getattr(policy, action)),
         **values,
     )
 

@@ -59,3 +59,8 @@ def refusal(caller: Caller, action: Action, customer: str | None, is_assigned: C
     if caller.kind == "staff" and not caller.roles.isdisjoint(action.assigned):
         return None if customer is not None and is_assigned() else "not_assigned"
     return "missing_capability"
+
+
+def could(caller: Caller, action: Action) -> bool:
+    """Whether the caller may for somebody at least: for themselves, or for a customer assigned to them."""
+    return refusal(caller, action, caller.subject, lambda: True) is None

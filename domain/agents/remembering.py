@@ -37,8 +37,7 @@ def learn(tx: Transaction, run: Run, caller: Caller, step: int, tool: str, state
     claims = [
         Claim(key, value, f"{tool}: {field} = {value}", confidence=1.0)
         for field, value in stated.items()
-        for key, entry in vocabulary.entries.items()
-        if field in entry.event_fields and entry.takes(value)
+        for key in vocabulary.keys_fed_by(field, value)
     ]
     evidence = [writing.evidence_of(vocabulary, claim, clock.now(), "step", str(step)) for claim in claims]
     customers.revise(tx, [run.customer_id])

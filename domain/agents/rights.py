@@ -13,11 +13,6 @@ from storage.ledger.runs import Run, Viewer
 _NOBODY = policy.Action("read this run, which another caller began")
 
 
-def could_run(caller: Caller, agent: Agent) -> bool:
-    """Whether the caller may run an agent for some customer at least."""
-    return policy.refusal(caller, agent.callers, caller.subject, lambda: True) is None
-
-
 def require_to_run(db: Reader, caller: Caller, agent: Agent, customer: str | None, channel: str | None) -> None:
     guard.require(db, caller, agent.callers, customer)
     if customer is not None:

@@ -77,7 +77,7 @@ def _customer_of(caller: Caller, agent: Agent, named: str | None) -> str | None:
             raise Invalid("customer_id", f"The {agent.name} agent works for no customer. Leave it out.")
         return None
     customer = caller.subject if named is None and caller.kind == "customer" else named
-    if customer is None and agent.customer == "required" and rights.could_run(caller, agent):
+    if customer is None and agent.customer == "required" and policy.could(caller, agent.callers):
         raise Invalid("customer_id", f"The {agent.name} agent needs a customer.")
     return customer
 
@@ -183,7 +183,7 @@ def listed(db: Reader, caller: Caller, customer: str, window: Window) -> Page[Pr
 
 
 def offered(caller: Caller) -> list[Agent]:
-    return [agent for agent in agents().values() if rights.could_run(caller, agent)]
+    return [agent for agent in agents().values() if policy.could(caller, agent.callers)]
 
 
 @transactional

@@ -104,8 +104,7 @@ def _remember_answers(
     claims = [
         Claim(key, answers[field], statement.format(answers[field]), confidence=1.0)
         for field, statement in STATEMENTS.items()
-        for key, entry in vocabulary.entries.items()
-        if field in entry.event_fields and entry.takes(answers[field])
+        for key in vocabulary.keys_fed_by(field, answers[field])
     ]
     evidence = [writing.evidence_of(vocabulary, c, assessment.occurred_at, "event", source_id) for c in claims]
     return writing.remember(tx, customer_id, evidence, receipt)

@@ -47,7 +47,7 @@ def memories_of(tx: Transaction, customer_id: int, keys: Collection[str], mode: 
         quotes += removal.drop_withheld(tx, customer_id, keys)
     sources = [tombstones.of_source(item) for item in evidence if item.message_id is None]
     tombstones.lay(tx, customer_id, mode, [*map(tombstones.of_key, keys), *sources])
-    removal.drop_keys(tx, customer_id, keys, _keeper(erasure))
+    removal.drop_keys(tx, customer_id, keys, erasure.keeper)
 
     building.rebuild(tx, vocabulary, customer_id, receipt)
     paths = [path for key in keys if (path := vocabulary.profile_path(key))]
@@ -60,11 +60,6 @@ def statements_of(tx: Transaction, customer_id: int, statements: Sequence[Eviden
     erasure = Erasure(customers.reset(tx, customer_id), mode, receipt)
     stated, quotes = [(item.key, item.value) for item in statements], [item.quote for item in statements]
     return _take_out(tx, erasure, echoes.words_of(current_vocabulary(tx), stated, quotes), statements, (), [])
-
-
-def _keeper(erasure: Erasure) -> str | None:
-    """The receipt under which changed rows are withheld, if they are."""
-    return erasure.receipt if erasure.mode == "invalidate" else None
 
 
 def _without(paths: Sequence[Sequence[str]], fields: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +89,7 @@ def _take_out(
         if subject.forget:
             subject.forget(tx, forgotten)
     for table in walk.erasable(sparing=removal.NOT_SCRUBBED):
-        walk.scrub(tx, table, customer.id, partial(words.scrub, holds=words.found_in), _keeper(erasure))
+        walk.scrub(tx, table, customer.id, partial(words.scrub, holds=words.found_in), erasure.keeper)
     # An older vocabulary may have filed the words under another field. What other memories put there stays.
     held = removal.texts_held(tx, customer.id)
     removal.change_profiles(tx, customer.id, partial(_scrub_fields, words, held))
@@ -110,7 +105,7 @@ def _rewrite_messages(tx: Transaction, erasure: Erasure, words: Words, quoted: s
     changes = list(echoes.rewritten(said, words, removal.quotes_by_message(tx, quoted)))
     tombstones.lay(tx, customer.id, erasure.mode, tombstones.of_stored(message for message, _ in changes))
     for message, content in changes:
-        removal.rewrite_message(tx, customer, message.id, content, _keeper(erasure))
+        removal.rewrite_message(tx, customer, message.id, content, erasure.keeper)
     return frozenset(message.id for message, _ in changes)
 
 

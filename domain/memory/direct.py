@@ -12,10 +12,23 @@ from domain.extraction.claims import Claim
 from domain.forgetting import tombstones
 from domain.memory import writing
 from domain.vocabulary.current import vocabulary as current_vocabulary
+from domain.vocabulary.model import Vocabulary
 from storage import clock
 from storage.ledger import customers, memories
 from storage.ledger.engine import Transaction, transactional
 from storage.ledger.memories import Memory
+
+
+def _claim(
+    vocabulary: Vocabulary, key: str, value: Any, content: str | None, confidence: float, details: dict[str, Any]
+) -> Claim:
+    """Checked against the vocabulary, and with its secrets masked."""
+    vocabulary.check(key, value)
+    if mask(key) != key:
+        raise Invalid("key", "Holds what looks like a secret. Choose another name.")
+    name = key.replace("_", " ")
+    value = mask(value, name) if isinstance(value, str) else value
+    return Claim(key, value, mask(content, name) if content else str(value), confidence, mask_all(details))
 
 
 @transactional
@@ -33,14 +46,7 @@ def write(
     """Write a memory, and return it with its receipt. A customer's own writes only ever make candidates."""
     guard.require(tx, caller, policy.PROPOSE, customer)
     vocabulary = current_vocabulary(tx)
-    value = content if value is None else value
-    vocabulary.check(key, value)
-    if mask(key) != key:
-        raise Invalid("key", "Holds what looks like a secret. Choose another name.")
-    name = key.replace("_", " ")
-    value = mask(value, name) if isinstance(value, str) else value
-    quote = mask(content, name) if content else str(value)
-    claim = Claim(key, value, quote, confidence, mask_all(details or {}))
+    claim = _claim(vocabulary, key, content if value is None else value, content, confidence, details or {})
     owner = customers.open_for_write(tx, customer)
 
     def work(receipt: str) -> receipts.Ids:

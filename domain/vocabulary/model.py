@@ -158,6 +158,10 @@ class Vocabulary(BaseModel):
         patterns = (entry.patterns for entry in self.keys.values())
         return any(p.mention.search(plain) or p.signals.search(plain) or p.asked_by.search(plain) for p in patterns)
 
+    def keys_fed_by(self, field: str, value: Any) -> list[str]:
+        """The keys that take this field of a business event or of a tool's result."""
+        return [key for key, entry in self.entries.items() if field in entry.event_fields and entry.takes(value)]
+
     def profile_path(self, key: str) -> list[str] | None:
         entry = self.entries.get(key)
         if entry is None or entry.profile is None:

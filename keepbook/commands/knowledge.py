@@ -1,6 +1,7 @@
 """Add text, Markdown and PDF files to the knowledge base, and search it."""
 
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from domain.knowledge import documents, files, search
 from domain.knowledge.documents import COLLECTIONS
 from keepbook import following
 from keepbook.output import err, out, plain
-from storage.ledger.paging import Window
+from storage.ledger.paging import every
 from storage.ledger.schema import REF_LENGTH
 
 
@@ -64,12 +65,8 @@ def add(paths: tuple[Path, ...], collection: str, wait: bool) -> None:
 @command.command("list")
 def list_() -> None:
     """List the documents, newest first."""
-    window: Window | None = Window()
-    while window:
-        page = documents.listed(ADMIN, window)
-        for d in page.items:
-            out.print(plain(f"{d.id}  {d.collection}  {d.status}  version {d.version}  {d.title}"), soft_wrap=True)
-        window = Window(int(page.next)) if page.next else None
+    for d in every(partial(documents.listed, ADMIN)):
+        out.print(plain(f"{d.id}  {d.collection}  {d.status}  version {d.version}  {d.title}"), soft_wrap=True)
 
 
 @command.command("remove")

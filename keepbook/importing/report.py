@@ -1,9 +1,15 @@
 """What became of a file's rows."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from marshmallow import ValidationError
+
+from api.problems import field_errors
+from domain.errors import Problem
+from keepbook.importing.values import Unreadable
 from keepbook.output import err, plain
 
 
@@ -27,6 +33,16 @@ class Report:
         """Name a row that stays out, as in `refuse("Line 7", "content: Missing.")`."""
         self.refused += 1
         self.note(f"{where}: {reason}")
+
+    @contextmanager
+    def checking(self, where: str) -> Iterator[None]:
+        """Refuse the row if the block finds fault with it."""
+        try:
+            yield
+        except ValidationError as error:
+            self.refuse(where, " ".join(f"{name}: {why}" for name, why in field_errors(error.messages)))
+        except (Unreadable, Problem) as error:
+            self.refuse(where, str(error))
 
     def note(self, text: str) -> None:
         err.print(plain(text), soft_wrap=True)

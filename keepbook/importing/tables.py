@@ -14,7 +14,6 @@ import orjson
 from marshmallow import ValidationError
 
 from api.fields import check_ref
-from api.problems import field_errors
 from keepbook.importing import records, values
 from keepbook.importing.records import Record
 from keepbook.importing.report import Report
@@ -145,16 +144,10 @@ class Table:
             report.note(f"Columns not read: {', '.join(unread[:SAMPLE])}")
         given = {CUSTOMER.name: source.customer} if source.customer and CUSTOMER in self.columns else {}
         for record in self._records(source):
-            try:
+            with report.checking(record.where):
                 if record.fault:
                     raise Unreadable(record.fault)
-                row = load(given | _converted(self._cells(record, trim), habits))
-            except Unreadable as error:
-                report.refuse(record.where, str(error))
-            except ValidationError as error:
-                report.refuse(record.where, " ".join(f"{name}: {why}" for name, why in field_errors(error.messages)))
-            else:
-                yield record.where, row
+                yield record.where, load(given | _converted(self._cells(record, trim), habits))
 
 
 def _filled(column: Column, cell: Any, trim: bool) -> Any:

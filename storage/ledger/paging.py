@@ -1,6 +1,6 @@
 """Pages of rows, by the id of the last row seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -43,3 +43,12 @@ def page(
     rows = db.execute(query.add_columns(unique.label("cursor")).limit(window.limit + 1)).all()
     kept = rows[: window.limit]
     return Page([record(*row[:-1]) for row in kept], str(kept[-1][-1]) if len(rows) > len(kept) else None)
+
+
+def every(read: Callable[[Window], Page[T]], size: int = Window.limit) -> Iterator[T]:
+    """The items of all pages. Each page is read when it is reached."""
+    found = read(Window(None, size))
+    yield from found.items
+    while found.next:
+        found = read(Window(int(found.next), size))
+        yield from found.items

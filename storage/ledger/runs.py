@@ -8,12 +8,13 @@ cancelled ← cancel_requested
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from storage.ledger.engine import Reader, Transaction
-from storage.ledger.paging import Page, Window, page
+from storage.ledger.paging import Page, Window, every, page
 from storage.ledger.schema import NOW, seconds_from_now, select_for
 from storage.ledger.tables.access import customers
 from storage.ledger.tables.agents import runs
@@ -146,11 +147,7 @@ def hidden_from(db: Reader, customer_id: int, viewer: Viewer) -> set[int]:
 
 def all_of(db: Reader, customer_id: int) -> Iterator[Run]:
     """A page at a time, so that long texts are never all in memory."""
-    cursor: str | None = str(2**63 - 1)
-    while cursor:
-        found = of_customer(db, customer_id, Window(int(cursor)))
-        yield from found.items
-        cursor = found.next
+    return every(partial(of_customer, db, customer_id))
 
 
 def prune(tx: Transaction, limit: int) -> int:

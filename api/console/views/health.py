@@ -4,7 +4,7 @@ from flask import request
 from werkzeug import Response
 
 from api.auth import caller
-from api.console import drawing, navigation
+from api.console import drawing
 from api.console.pages import go, pages, show
 from domain.access import policy
 from domain.delivery import health as state
@@ -16,7 +16,7 @@ def health() -> Response | str:
     if wanted := request.args.get("receipt", "").strip():
         return go("receipt", id=wanted)
     report, samples = state.report(caller()), state.history(caller())
-    dead = upkeep.dead_events(caller(), 50) if navigation.may(caller(), policy.ADMINISTER) else None
+    dead = upkeep.dead_events(caller(), 50) if policy.could(caller(), policy.ADMINISTER) else None
     return show("health", report=report, dead=dead, line=lambda queue, figure: drawing.line(samples, queue, figure))
 
 

@@ -1,9 +1,9 @@
 """Recommends products from the customer's profile, their graph and the catalogue."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import date
+from functools import partial
 from typing import Any
 
 from domain.access import guard, policy
@@ -23,7 +23,7 @@ from storage.ledger import business, memories
 from storage.ledger.business import Product
 from storage.ledger.engine import Reader, reading
 from storage.ledger.memories import Memory
-from storage.ledger.paging import Window
+from storage.ledger.paging import every
 from storage.settings import settings
 
 PROMPT = """You advise a wealth manager's customer. Recommend only products that `recommend` lists, and say why.
@@ -55,12 +55,8 @@ def connections(scope: Scope, _: object) -> Result:
     return Result([{"type": edge.type, "target": edge.target} for edge in found.edges], degraded=found.degraded)
 
 
-def _catalogue(db: Reader) -> Iterator[Product]:
-    cursor: str | None = "0"
-    while cursor:
-        page = business.catalogue(db, Window(int(cursor), 1000))
-        yield from page.items
-        cursor = page.next
+def _catalogue(db: Reader) -> list[Product]:
+    return list(every(partial(business.catalogue, db), 1000))
 
 
 def _wishes(scope: Scope, vocabulary: Vocabulary, remembered: list[Memory]) -> Wishes:
@@ -87,11 +83,9 @@ def recommend(db: Reader, scope: Scope, _: object) -> Result:
     if assessment.expired:
         return Result({"refusal": "assessment_expired", "products": []}, [assessed])
     remembered = [m for m in memories.active(db, customer.id) if m.key.startswith(("preference:", "constraint:"))]
-    wishes, today = (
-        _wishes(scope, current_vocabulary(db), remembered),
-        clock.now().astimezone(settings().timezone).date(),
-    )
-    products = list(_catalogue(db))
+    wishes = _wishes(scope, current_vocabulary(db), remembered)
+    today = clock.now().astimezone(settings().timezone).date()
+    products = _catalogue(db)
     chosen = suitability.allowed(products, assessment.investor_type, wishes, today)[:MOST]
     unmet = suitability.unmet(products, assessment.investor_type, wishes, today)
     listed = [{**asdict(p), "liked": bool(wishes.stances(p)), "held": p.code in wishes.held} for p in chosen]
@@ -164,9 +158,7 @@ def review(db: Reader, scope: Scope, text: str) -> str | None:
     vocabulary = current_vocabulary(db)
     avoided = [word for key in found["avoided"] for word in suitability.words_for(vocabulary, key)]
     offered = {product["code"] for product in found["products"]}
-    return (
-        "UNSUITABLE_ANSWER" if suitability.names_anything_else(text, offered, list(_catalogue(db)), avoided) else None
-    )
+    return "UNSUITABLE_ANSWER" if suitability.names_anything_else(text, offered, _catalogue(db), avoided) else None
 
 
 AGENTS = [

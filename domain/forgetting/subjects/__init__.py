@@ -32,6 +32,11 @@ class Erasure:
     mode: str  # `delete` or `invalidate`
     receipt: str
 
+    @property
+    def keeper(self) -> str | None:
+        """The receipt under which changed rows are withheld, if they are."""
+        return self.receipt if self.mode == "invalidate" else None
+
 
 @dataclass(frozen=True)
 class Forgotten(Erasure):

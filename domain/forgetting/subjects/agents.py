@@ -15,10 +15,6 @@ from storage.ledger.runs import Run
 _ADDRESS = ("type", "id", "key")  # What a source is found by.
 
 
-def _keeper(forgotten: Forgotten) -> str | None:
-    return forgotten.receipt if forgotten.mode == "invalidate" else None
-
-
 def _scrub_answer(tx: Transaction, forgotten: Forgotten, run: Run, has_read: bool) -> bool:
     """A run that read a memory may have put it in other words, so there any telling word is enough."""
     if run.output is None:
@@ -36,7 +32,7 @@ def _scrub_answer(tx: Transaction, forgotten: Forgotten, run: Run, has_read: boo
     runs.change(tx, run.id, output=output)
     for reply in conversations.messages_by_id(tx, filter(None, [run.reply_id])):
         if (content := words.scrub(reply.content, holds)) != reply.content:
-            removal.rewrite_message(tx, forgotten.customer, reply.id, content, _keeper(forgotten))
+            removal.rewrite_message(tx, forgotten.customer, reply.id, content, forgotten.keeper)
     return True
 
 
@@ -57,7 +53,7 @@ def forget(tx: Transaction, forgotten: Forgotten) -> None:
         has_read = _scrub_input(tx, forgotten, run, left) or run.ref in touched
         if _scrub_answer(tx, forgotten, run, has_read) or has_read or not run.finished:
             touched.add(run.ref)
-    steps.blank(tx, customer, touched, _keeper(forgotten))
+    steps.blank(tx, customer, touched, forgotten.keeper)
 
 
 def unreadable(db: Reader, caller: Caller, customer: Customer) -> dict[str, Callable[[Row], bool]]:

@@ -5,7 +5,6 @@ from typing import Any
 
 from domain.access import staff
 from domain.access.callers import COMMAND_LINE_ADMIN
-from domain.errors import Problem
 from keepbook.importing.formats import Format
 from keepbook.importing.report import Report
 from keepbook.importing.source import Source
@@ -25,12 +24,9 @@ def _pair(row: dict[str, Any]) -> tuple[str, str]:
 
 def load(source: Source, report: Report) -> None:
     for where, pair in TABLE.rows(source, report, _pair):
-        try:
+        with report.checking(where):
             if new := not reading(assignments.exists)(*pair):
                 staff.assign(COMMAND_LINE_ADMIN, *pair)
-        except Problem as problem:
-            report.refuse(where, problem.detail)
-        else:
             report.add(1, new)
 
 

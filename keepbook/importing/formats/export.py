@@ -1,10 +1,6 @@
 """What `keepbook export` wrote."""
 
-from marshmallow import ValidationError
-
-from api.problems import field_errors
 from api.routes.forgetting import ExportSchema
-from domain.errors import Problem
 from domain.forgetting import portability
 from keepbook.importing.formats import Format
 from keepbook.importing.report import Report
@@ -16,14 +12,9 @@ def owns(source: Source) -> bool:
 
 
 def load(source: Source, report: Report) -> None:
-    try:
+    with report.checking("The export"):
         found = ExportSchema().load(source.first | ({"customer_id": source.customer} if source.customer else {}))
         restored = portability.restore(found["customer_id"], found["exported_at"], found["tables"], found["subjects"])
-    except ValidationError as error:
-        report.refuse("The export", " ".join(f"{name}: {why}" for name, why in field_errors(error.messages)))
-    except Problem as problem:
-        report.refuse("The export", problem.detail)
-    else:
         report.add(restored.rows, restored.rows if restored.receipt else 0, restored.receipt)
 
 

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import orjson
-from marshmallow import EXCLUDE, ValidationError
+from marshmallow import EXCLUDE
 
 from api.fields import day, ref, words
 from api.json_values import json_object
 from api.mem0.requests import Mem0ScopeSchema, Moment
-from api.problems import field_errors
 from domain.access.callers import COMMAND_LINE
 from domain.conversations.intake import Draft
-from domain.errors import Problem
 from domain.items import mem0_writes, notes
 from domain.items.filters import ENTITIES
 from keepbook.importing.formats import Format
@@ -75,13 +73,8 @@ def _addition(row: dict[str, Any], customer: str | None) -> mem0_writes.Addition
 def load(source: Source, report: Report) -> None:
     schema = ExportedSchema()
     for where, row in _rows(source, report):
-        try:
+        with report.checking(where):
             added = mem0_writes.add(COMMAND_LINE, _addition(schema.load(row), source.customer))
-        except ValidationError as error:
-            report.refuse(where, " ".join(f"{field}: {why}" for field, why in field_errors(error.messages)))
-        except Problem as problem:
-            report.refuse(where, problem.detail)
-        else:
             report.add(1, sum(result["event"] == "ADD" for result in added["results"]), added["receipt"])
 
 
