@@ -115,10 +115,6 @@ def replace(edges: Mapping[int, Collection[Edge]]) -> None:
         run("MATCH (c:Customer) WHERE c.id IN $ids DETACH DELETE c", ids=bare)
 
 
-def remove_customer(customer_id: int) -> None:
-    replace({customer_id: ()})
-
-
 def count_customer(customer_id: int) -> int:
     """How many nodes and edges the customer has."""
     return sum(1 + len(edges) for edges in edges_for([customer_id]).values())

@@ -8,10 +8,8 @@ from domain.text import HAN, normalize
 from domain.vocabulary.patterns import any_of
 
 GAP = "[forgotten]"
-SHORTEST_QUOTE = (
-    8  # In bytes of UTF-8: three Chinese characters. "Yes" and "是的" say nothing away from their question.
-)
-
+# In bytes of UTF-8: three Chinese characters. "Yes" and "是的" say nothing away from their question.
+SHORTEST_QUOTE = 8
 _SENTENCE = re.compile(r"(?:[^。！？!?；;.\n]|\.(?=\w))+[。！？!?；;.]*")
 _SECOND_PERSON = re.compile(r"[您你]|\byou")
 _FILLER = re.compile("[我您你的了是在有很也都就和吗呢吧啊]")

@@ -58,14 +58,13 @@ def _cut(tx: Transaction, customer_id: int, conversation_id: int, silent_since: 
 
 
 @transactional
-def _read_again(tx: Transaction) -> bool:
+def _read_again(tx: Transaction) -> None:
     version = extractor.version()
     outdated = episodes.read_by_others(tx, version, EPISODES_A_BATCH)
     customers.lock(tx, (customer_id for _, customer_id in outdated))
     for id, customer_id in outdated:
         if episodes.reassign(tx, id, version, _digest(episodes.lines(tx, id), version)):
             emit(tx, EPISODE_REQUESTED, None, customer_id, episode=id)
-    return len(outdated) == EPISODES_A_BATCH
 
 
 def cut() -> None:

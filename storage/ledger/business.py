@@ -1,6 +1,5 @@
 """Products, assessments, suitability checks, trades and holdings. `…_of` reads one customer, `…_for` several."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
@@ -100,8 +99,8 @@ def lock_product(tx: Transaction, code: str) -> Product | None:
     return Product(*row) if row else None
 
 
-def catalogue(db: Reader, window: Window, up_to_risk: str = "R5") -> Page[Product]:
-    return page(db, Product, _PRODUCTS.where(products.c.risk_level <= up_to_risk), window, products.c.id)
+def catalogue(db: Reader, window: Window) -> Page[Product]:
+    return page(db, Product, _PRODUCTS, window, products.c.id)
 
 
 def add(tx: Transaction, customer_id: int, record: Record) -> int:
@@ -133,16 +132,6 @@ def assessments_for(db: Reader, customer_ids: Collection[int], as_of: datetime |
 
 def assessment_of(db: Reader, customer_id: int, as_of: datetime | None = None) -> Assessment | None:
     return assessments_for(db, [customer_id], as_of).get(customer_id)
-
-
-def trades_for(db: Reader, customer_ids: Collection[int], since: datetime) -> dict[int, list[Trade]]:
-    """Each customer's trades since a time, oldest first."""
-    t = trades
-    query = select_for(Trade, t).add_columns(t.c.customer_id)
-    found = defaultdict(list)
-    for row in db.execute(query.where(t.c.customer_id.in_(customer_ids), t.c.occurred_at >= since)):
-        found[row[-1]].append(Trade(*row[:-1]))
-    return {id: sorted(found[id], key=lambda trade: (trade.occurred_at, trade.ref)) for id in customer_ids}
 
 
 def trades_in(db: Reader, customer_id: int, product: str) -> list[Trade]:

@@ -128,7 +128,7 @@ def test_a_rebuild_of_the_vectors_brings_nothing_back(api, customer, forgetting,
 
 def test_a_rebuild_of_the_graph_brings_nothing_back(api, customer, graph, forgetting, monkeypatch):
     id = ledger.internal_id(customer)
-    neo4j.remove_customer(id)  # So that the rebuild has edges to write.
+    neo4j.replace({id: ()})  # So that the rebuild has edges to write.
     gate = stop_before(monkeypatch, neo4j, "replace", lambda edges: id in edges)
     assert_nothing_came_back(api, customer, gate.race(rebuild("neo4j"), forgetting))
     assert neo4j.count_customer(id) == 0

@@ -60,7 +60,7 @@ def test_removing_a_customer_leaves_others_whole(api, graph):
     gone, kept = unique(), unique()
     for customer in (gone, kept):
         api.say(customer, "我喜欢黄金")
-    store.remove_customer(ledger.internal_id(gone))
+    store.replace({ledger.internal_id(gone): ()})
     assert [store.count_customer(ledger.internal_id(customer)) for customer in (gone, kept)] == [0, 2]
 
 
