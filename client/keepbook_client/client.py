@@ -90,7 +90,7 @@ class Client(Connection):
 
     def run(
         self,
-        agent: Literal["support", "advisor", "risk", "analyst"],
+        agent: str,
         input: str,
         *,
         conversation_id: str,

@@ -80,7 +80,7 @@ class Receipt(Model):
 
 @dataclass(frozen=True)
 class Run(Model):
-    id: int | str
+    id: str
     status: str
     output: dict[str, Any] | None = None
     error: Any = None
