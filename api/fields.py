@@ -7,6 +7,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 
+from domain.conversations.intake import MAX_CHARACTERS
 from storage import clock
 from storage.ledger.paging import Window
 from storage.ledger.schema import REF_LENGTH
@@ -23,13 +24,32 @@ def check_ref(value: str) -> None:
         raise ValidationError(f"Must be 1 to {REF_LENGTH} characters of UTF-8, without control characters.")
 
 
+class _Ref(fields.String):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
+        return super()._deserialize(str(value) if type(value) is int else value, attr, data, **kwargs)
+
+
 def ref(**options: Any) -> fields.String:
-    """An id that the caller chose."""
-    return fields.String(validate=check_ref, metadata={"minLength": 1, "maxLength": REF_LENGTH}, **options)
+    """An id that the caller chose. A whole number stands for its digits, as it does in a path."""
+    return _Ref(validate=check_ref, metadata={"minLength": 1, "maxLength": REF_LENGTH}, **options)
 
 
 def text(longest: int, shortest: int = 1, **options: Any) -> fields.String:
     return fields.String(validate=validate.Length(shortest, longest), **options)
+
+
+def _not_blank(value: str) -> None:
+    if not value.strip():
+        raise ValidationError("Must not be blank.")
+
+
+def words(**options: Any) -> fields.String:
+    """What somebody says."""
+    return fields.String(validate=[validate.Length(1, MAX_CHARACTERS), _not_blank], **options)
+
+
+def day(first_year: int = 1900, last_year: int = 2999, **options: Any) -> fields.Date:
+    return fields.Date(validate=lambda given: validate.Range(first_year, last_year)(given.year), **options)
 
 
 def one_of(choices: tuple[str, ...], **options: Any) -> fields.String:

@@ -77,7 +77,7 @@ def _customer_of(caller: Caller, agent: Agent, named: str | None) -> str | None:
             raise Invalid("customer_id", f"The {agent.name} agent works for no customer. Leave it out.")
         return None
     customer = caller.subject if named is None and caller.kind == "customer" else named
-    if customer is None and agent.customer == "required" and rights.could_run(caller, agent):
+    if customer is None and agent.customer == "required" and policy.could(caller, agent.callers):
         raise Invalid("customer_id", f"The {agent.name} agent needs a customer.")
     return customer
 
@@ -176,14 +176,14 @@ def may_read_steps(db: Reader, caller: Caller) -> bool:
 
 @reading
 def listed(db: Reader, caller: Caller, customer: str, window: Window) -> Page[Progress]:
-    """Not for the customer: what risk staff asked about them is among these."""
     guard.require(db, caller, policy.READ_STEPS)
-    found = runs.of_customer(db, guard.open_for_read(db, caller, customer, "runs").id, window)
+    owner = guard.open_for_read(db, caller, customer, "runs")
+    found = runs.of_customer(db, owner.id, window, rights.viewer(db, caller, customer))
     return Page([_progress(run) for run in found.items], found.next)
 
 
 def offered(caller: Caller) -> list[Agent]:
-    return [agent for agent in agents().values() if rights.could_run(caller, agent)]
+    return [agent for agent in agents().values() if policy.could(caller, agent.callers)]
 
 
 @transactional

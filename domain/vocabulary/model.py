@@ -10,8 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, 
 
 from domain.errors import Invalid
 from domain.text import contracted, normalize
-from domain.vocabulary.patterns import any_of as any_of
-from domain.vocabulary.patterns import any_phrase, checked_phrase
+from domain.vocabulary.patterns import any_of, any_phrase, checked_phrase
 
 NOTE = "note:"
 MAX_TEXT = 200
@@ -158,6 +157,10 @@ class Vocabulary(BaseModel):
         plain = contracted(normalize(text))
         patterns = (entry.patterns for entry in self.keys.values())
         return any(p.mention.search(plain) or p.signals.search(plain) or p.asked_by.search(plain) for p in patterns)
+
+    def keys_fed_by(self, field: str, value: Any) -> list[str]:
+        """The keys that take this field of a business event or of a tool's result."""
+        return [key for key, entry in self.entries.items() if field in entry.event_fields and entry.takes(value)]
 
     def profile_path(self, key: str) -> list[str] | None:
         entry = self.entries.get(key)

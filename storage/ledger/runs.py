@@ -5,15 +5,16 @@ queued ⇄ running → succeeded | failed
 cancelled ← cancel_requested
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from storage.ledger.engine import Reader, Transaction
-from storage.ledger.paging import Page, Window, page
+from storage.ledger.paging import Page, Window, every, page
 from storage.ledger.schema import NOW, seconds_from_now, select_for
 from storage.ledger.tables.access import customers
 from storage.ledger.tables.agents import runs
@@ -47,6 +48,21 @@ class Run:
     @property
     def finished(self) -> bool:
         return self.status not in UNFINISHED
+
+
+BEGUN_BY = runs.c.caller["kind"].as_string() + ":" + runs.c.caller["subject"].as_string()
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """Somebody who sees the runs in a customer's conversations, the runs that they began, and those of `agents`."""
+
+    identity: str
+    agents: Collection[str]
+
+    def sees(self) -> sa.ColumnElement[bool]:
+        began = BEGUN_BY.collate("utf8mb4_0900_bin") == self.identity  # JSON's own collation ignores trailing spaces.
+        return sa.or_(runs.c.channel.is_not(None), runs.c.agent.in_(self.agents), began)
 
 
 _RUNS = select_for(
@@ -120,17 +136,18 @@ def answered(db: Reader, thread: bytes, agent: str, limit: int) -> list[Run]:
     return [Run(*row) for row in db.execute(earlier.order_by(runs.c.id.desc()).limit(limit))][::-1]
 
 
-def of_customer(db: Reader, customer_id: int, window: Window) -> Page[Run]:
-    return page(db, Run, _RUNS.where(runs.c.customer_id == customer_id), window, runs.c.id, newest_first=True)
+def of_customer(db: Reader, customer_id: int, window: Window, viewer: Viewer | None = None) -> Page[Run]:
+    query = _RUNS.where(runs.c.customer_id == customer_id, viewer.sees() if viewer else sa.true())
+    return page(db, Run, query, window, runs.c.id, newest_first=True)
+
+
+def hidden_from(db: Reader, customer_id: int, viewer: Viewer) -> set[int]:
+    return set(db.execute(sa.select(runs.c.id).where(runs.c.customer_id == customer_id, ~viewer.sees())).scalars())
 
 
 def all_of(db: Reader, customer_id: int) -> Iterator[Run]:
     """A page at a time, so that long texts are never all in memory."""
-    cursor: str | None = str(2**63 - 1)
-    while cursor:
-        found = of_customer(db, customer_id, Window(int(cursor)))
-        yield from found.items
-        cursor = found.next
+    return every(partial(of_customer, db, customer_id))
 
 
 def prune(tx: Transaction, limit: int) -> int:

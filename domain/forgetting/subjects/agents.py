@@ -1,20 +1,18 @@
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from domain.access.callers import Caller
 from domain.agents import rights
 from domain.agents.runs import thread_of
 from domain.forgetting.subjects import Forgotten, Subject
 from storage.ledger import conversations, removal, runs, steps
 from storage.ledger.customers import Customer
-from storage.ledger.engine import Transaction
+from storage.ledger.engine import Reader, Transaction
+from storage.ledger.rows import Row
 from storage.ledger.runs import Run
 
 _ADDRESS = ("type", "id", "key")  # What a source is found by.
-
-
-def _keeper(forgotten: Forgotten) -> str | None:
-    return forgotten.receipt if forgotten.mode == "invalidate" else None
 
 
 def _scrub_answer(tx: Transaction, forgotten: Forgotten, run: Run, has_read: bool) -> bool:
@@ -34,7 +32,7 @@ def _scrub_answer(tx: Transaction, forgotten: Forgotten, run: Run, has_read: boo
     runs.change(tx, run.id, output=output)
     for reply in conversations.messages_by_id(tx, filter(None, [run.reply_id])):
         if (content := words.scrub(reply.content, holds)) != reply.content:
-            removal.rewrite_message(tx, forgotten.customer, reply.id, content, _keeper(forgotten))
+            removal.rewrite_message(tx, forgotten.customer, reply.id, content, forgotten.keeper)
     return True
 
 
@@ -55,7 +53,13 @@ def forget(tx: Transaction, forgotten: Forgotten) -> None:
         has_read = _scrub_input(tx, forgotten, run, left) or run.ref in touched
         if _scrub_answer(tx, forgotten, run, has_read) or has_read or not run.finished:
             touched.add(run.ref)
-    steps.blank(tx, customer, touched, _keeper(forgotten))
+    steps.blank(tx, customer, touched, forgotten.keeper)
+
+
+def unreadable(db: Reader, caller: Caller, customer: Customer) -> dict[str, Callable[[Row], bool]]:
+    hidden = runs.hidden_from(db, customer.id, rights.viewer(db, caller, customer.ref))
+    parts = dict.fromkeys(("agent_steps", "handovers"), lambda row: row["run_id"] in hidden)
+    return {"agent_runs": lambda row: row["id"] in hidden, **parts}
 
 
 def restore(tx: Transaction, customer: Customer, *_: object) -> None:
@@ -86,6 +90,7 @@ SUBJECT = Subject(
     "agents",
     forget=forget,
     restore=restore,
+    unreadable=unreadable,
     not_for_customers=("agent_runs", "agent_steps", "handovers"),  # Their own exchanges are among their messages.
     adapt={"agent_runs": _run, "agent_steps": _step, "handovers": _handover},
 )

@@ -1,10 +1,10 @@
 """Which customers are assigned to which staff."""
 
+from dataclasses import replace
 from typing import Any
 
 from domain.access import staff
 from domain.access.callers import COMMAND_LINE_ADMIN
-from domain.errors import Problem
 from keepbook.importing.formats import Format
 from keepbook.importing.report import Report
 from keepbook.importing.source import Source
@@ -24,12 +24,9 @@ def _pair(row: dict[str, Any]) -> tuple[str, str]:
 
 def load(source: Source, report: Report) -> None:
     for where, pair in TABLE.rows(source, report, _pair):
-        try:
+        with report.checking(where):
             if new := not reading(assignments.exists)(*pair):
                 staff.assign(COMMAND_LINE_ADMIN, *pair)
-        except Problem as problem:
-            report.refuse(where, problem.detail)
-        else:
             report.add(1, new)
 
 
@@ -38,4 +35,4 @@ def owns(source: Source) -> bool:
     return TABLE.owns(source) and not TABLE.unread(source)
 
 
-FORMAT = Format("assignments", "assignments", owns, load, rank=14, table=TABLE)
+FORMAT = replace(Format.of_table("assignments", TABLE, load, rank=14), owns=owns)

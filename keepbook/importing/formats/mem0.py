@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import orjson
-from marshmallow import EXCLUDE, ValidationError
+from marshmallow import EXCLUDE
 
-from api.fields import ref
-from api.item_fields import json_object
-from api.mem0_requests import Mem0ScopeSchema, Moment, day, words
-from api.problems import field_errors
+from api.fields import day, ref, words
+from api.json_values import json_object
+from api.mem0.requests import Mem0ScopeSchema, Moment
 from domain.access.callers import COMMAND_LINE
 from domain.conversations.intake import Draft
-from domain.errors import Problem
 from domain.items import mem0_writes, notes
 from domain.items.filters import ENTITIES
 from keepbook.importing.formats import Format
@@ -47,6 +45,9 @@ def owns(source: Source) -> bool:
 
 
 def _rows(source: Source, report: Report) -> Iterator[tuple[str, Any]]:
+    if isinstance(source.document, list) and _rows_in(source.document) == source.document:
+        yield from ((source.place_of_item(index), row) for index, row in enumerate(source.document))
+        return
     if source.document is not None:
         yield from ((f"Memory {number}", row) for number, row in enumerate(_rows_in(source.document), start=1))
         return
@@ -72,14 +73,9 @@ def _addition(row: dict[str, Any], customer: str | None) -> mem0_writes.Addition
 def load(source: Source, report: Report) -> None:
     schema = ExportedSchema()
     for where, row in _rows(source, report):
-        try:
+        with report.checking(where):
             added = mem0_writes.add(COMMAND_LINE, _addition(schema.load(row), source.customer))
-        except ValidationError as error:
-            report.refuse(where, " ".join(f"{field}: {why}" for field, why in field_errors(error.messages)))
-        except Problem as problem:
-            report.refuse(where, problem.detail)
-        else:
             report.add(1, sum(result["event"] == "ADD" for result in added["results"]), added["receipt"])
 
 
-FORMAT = Format("mem0", "memories", owns, load, rank=5)
+FORMAT = Format("mem0", "memories", "what Mem0's `get_all` returns", owns, load, rank=5)
