@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import datasets
 from benchmarks.client import Client
 from benchmarks.peer.session import Peer, start_peers
+from domain.memory import episodes
 from keepbook.stack import lifecycle
 from keepbook.stack.home import Home, forget_generated
 from keepbook.stack.supervisor import Supervisor
@@ -44,6 +45,11 @@ class Bench:
         """Wait until no queue has work left, so that one part's backlog is not in the next one's timings."""
         while any(queue["backlog"] for queue in self.admin.get("/status")["queues"].values()):
             time.sleep(0.25)
+
+    def rest(self) -> None:
+        """Cut the episodes of what was loaded, which beat would otherwise do in the middle of a timing."""
+        episodes.cut()
+        self.settle()
 
     @contextmanager
     def paused(self, process: str) -> Iterator[None]:

@@ -19,7 +19,6 @@ from benchmarks import harness, report
 from benchmarks.harness import Bench
 from benchmarks.results import milliseconds, percentile
 from domain.access.callers import ROLES
-from domain.memory import episodes
 from keepbook.output import err, print_table
 from storage import vectors
 from storage.ledger.engine import Reader, Transaction, reading, transactional
@@ -149,8 +148,7 @@ def main(customers: int) -> None:
     with harness.running(Path(), smoke=False) as bench, bench.paused("beat"):
         messages = [{"role": "user", "content": text, "created_at": "2025-01-01T09:00:00Z"} for text in SAID]
         bench.api.finish([bench.api.post("/customers/c0/messages", {"conversation_id": "chat", "messages": messages})])
-        episodes.cut()
-        bench.settle()
+        bench.rest()
         results, have = [], 1
         for size in (customers // 10, customers):
             err.print(f"Growing to {size:,} customers ...")

@@ -19,6 +19,8 @@ from storage.errors import NotConfigured, Unavailable
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
 
+UNFOLDED = 100_000
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 
@@ -37,6 +39,8 @@ def print_table(headers: Iterable[str], rows: Iterable[Iterable[object]]) -> Non
         table.add_column(header, overflow="fold", no_wrap=not table.columns)
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
+    if not out.is_terminal:  # A file or a pipe has no edge to fold at.
+        out.width = UNFOLDED
     out.print(table)
     out.print()
 

@@ -12,6 +12,10 @@ from benchmarks.results import Row, milliseconds, percentile
 
 ORDER = 20
 WARM_UP = 10
+TURN = 50
+PREFERENCES = (
+    "I am a conservative investor. I like index funds and gold. I won't touch crypto. I am saving for a house."
+)
 
 
 def _recall(bench: Bench, customer: str, query: str) -> None:
@@ -27,14 +31,18 @@ def _indexing(bench: Bench, customer: str, messages: Sequence[datasets.Record]) 
 
 
 def _latency(bench: Bench, customer: str, size: int, queries: Sequence[str]) -> Iterator[Row]:
-    """Every query is asked once, so none is answered from the cache."""
-    bench.settle()
-    ours = [milliseconds(_recall, bench, customer, query) for query in queries]
-    theirs = {}
-    for peer in bench.peers:
-        # Local Qdrant scans in Python, and would take minutes over a long history.
-        asked = queries[: WARM_UP + 30] if size > 1000 and "Qdrant" in peer.name else queries
-        theirs[peer.name] = percentile([found["milliseconds"] for found in peer.search(customer, asked)][WARM_UP:], 95)
+    """Every query is asked once, so none is answered from the cache. Turns spread the machine's noise over all."""
+    bench.rest()
+    ours: list[float] = []
+    samples: dict[str, list[float]] = {peer.name: [] for peer in bench.peers}
+    for start in range(0, len(queries), TURN):
+        asked = queries[start : start + TURN]
+        ours += [milliseconds(_recall, bench, customer, query) for query in asked]
+        for peer in bench.peers:
+            # Local Qdrant scans in Python, and would take minutes over a long history.
+            if not (start and size > 1000 and "Qdrant" in peer.name):
+                samples[peer.name] += [found["milliseconds"] for found in peer.search(customer, asked)]
+    theirs = {name: percentile(own[WARM_UP:], 95) for name, own in samples.items()}
     note = f"median {percentile(ours[WARM_UP:], 50):.1f} ms; {others(theirs)}"
     measure, p95 = f"Uncached recall p95, {size:,} messages", percentile(ours[WARM_UP:], 95)
     yield Row(measure, p95, "ms", ratio=3, lower_is_better=True, note=note, **best(theirs, min))
@@ -50,13 +58,22 @@ def _refresh(bench: Bench, customer: str, size: int, queries: Sequence[str]) -> 
     return Row(f"Recall after a new message p95, {size:,} messages", percentile(samples, 95), "ms")
 
 
+def _with_memories(bench: Bench, customer: str, size: int, queries: Sequence[str]) -> Row:
+    """LoCoMo's people state no preference of the vocabulary's, so their recalls have nothing to ask Milvus."""
+    bench.load(customer, [{"conversation_id": "new", "role": "user", "content": PREFERENCES}])
+    samples = [milliseconds(_recall, bench, customer, query) for query in queries][WARM_UP:]
+    note = f"median {percentile(samples, 50):.1f} ms; it searches Milvus too"
+    return Row(f"Uncached recall p95, {size:,} messages and preferences", percentile(samples, 95), "ms", note=note)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     small, large = bench.size(600, 30), bench.size(6000, 60)
     questions = dict.fromkeys(line["question"] for line in datasets.read(bench.data, "locomo.questions"))
-    queries = list(questions)[: WARM_UP + bench.size(200, 3)]
+    queries = list(questions)[: WARM_UP + bench.size(400, 3)]
     bench.load("warm", datasets.history(bench.data, 20))  # As Mem0 has loaded its models by now.
     yield _indexing(bench, "small", datasets.history(bench.data, small))
     yield from _latency(bench, "small", small, queries)
+    yield _with_memories(bench, "small", small, queries)
     history = datasets.history(bench.data, large)
     with ThreadPoolExecutor() as pool:
         loads = [bench.load, *(partial(peer.load, hnsw=True) for peer in bench.peers)]

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from api import gunicorn
-from benchmarks import bare
+from benchmarks import bare, datasets
 from benchmarks.client import Client
 from benchmarks.harness import Bench
 from benchmarks.peer.session import ROOT
-from benchmarks.results import Row
+from benchmarks.results import Row, percentile
 from keepbook.stack.home import is_free
 from storage.ledger.engine import writer
 
@@ -19,9 +19,7 @@ ORDER = 30
 CLIENTS = 16
 QUERY = {"query": "What is my attitude to risk?"}
 
-
-def _message(number: int) -> dict[str, object]:
-    return {"conversation_id": "chat", "messages": [{"role": "user", "content": f"Hello, this is note {number}."}]}
+Request = Callable[[int], tuple[str, object]]
 
 
 @contextmanager
@@ -40,27 +38,30 @@ def _bare_server(bench: Bench) -> Iterator[Client]:
             server.terminate()
 
 
+def _rates(bench: Bench, *loads: tuple[Client, Request]) -> list[float]:
+    """Each load's median rate. They take turns, so that noise falls on all alike; the first turn only warms up."""
+    turns = [
+        [client.flood(request, CLIENTS, 0.1 if bench.smoke else 0.7) for client, request in loads]
+        for _ in range(1 + bench.size(9, 1))
+    ]
+    return [percentile(own, 50) for own in zip(*turns[1:], strict=True)]
+
+
 def measure(bench: Bench) -> Iterator[Row]:
-    def rate(client: Client, request: Callable[[int], tuple[str, object]]) -> float:
-        client.flood(request, CLIENTS, 0.1 if bench.smoke else 0.7)  # Opens the connections, and fills the caches.
-        return client.flood(request, CLIENTS, 0.2 if bench.smoke else 3)
-
-    def accept(number: int) -> tuple[str, object]:
-        return f"/customers/busy-{number % 64}/messages", _message(number)
-
+    history = datasets.history(bench.data, 500)
+    bodies = [{"conversation_id": "chat", "messages": [{"role": "user", "content": m["content"]}]} for m in history]
+    accept: tuple[Client, Request] = bench.api, lambda n: (f"/customers/busy-{n % 64}/messages", bodies[n % 500])
+    bench.load("cached", [{"conversation_id": "chat", "role": "user", "content": "I am a conservative investor."}])
+    bench.load("cached", history[:20])
+    bench.rest()
     with _bare_server(bench) as plain:
-        commits = rate(plain, lambda number: ("/commit", _message(number)))
-        reads = rate(plain, lambda _: ("/read", QUERY))
-    said = ["I am a conservative investor.", *(f"Here is remark number {number}." for number in range(20))]
-    bench.load("cached", [{"conversation_id": "chat", "role": "user", "content": text} for text in said])
-    cached = rate(bench.api, lambda _: ("/customers/cached/recall", QUERY))
-    yield Row("Cached recalls a second", cached, baseline=reads, baseline_name="Flask, one read", ratio=0.5)
-    name = "Flask, one commit"
-    with bench.paused("relay"):
-        accepts = rate(bench.api, accept)
-    yield Row("Accepts a second", accepts, baseline=commits, baseline_name=name, ratio=0.5, note="workers at rest")
-    bench.settle()
-    note = "extraction and embedding share the cores"
-    yield Row(
-        "Accepts a second, workers busy", rate(bench.api, accept), baseline=commits, baseline_name=name, note=note
-    )
+        plain.post("/commit", bodies[0])
+        recall = bench.api, lambda _: ("/customers/cached/recall", QUERY)
+        cached, reads = _rates(bench, recall, (plain, lambda _: ("/read", QUERY)))
+        yield Row("Cached recalls a second", cached, baseline=reads, baseline_name="Flask, one read", ratio=0.5)
+        with bench.paused("relay"):
+            accepts, commits = _rates(bench, accept, (plain, lambda n: ("/commit", bodies[n % 500])))
+    beside = {"baseline": commits, "baseline_name": "Flask, one commit"}
+    yield Row("Accepts a second", accepts, ratio=0.5, note="workers at rest", **beside)
+    (busy,) = _rates(bench, accept)
+    yield Row("Accepts a second, workers busy", busy, note="extraction and embedding share the cores", **beside)

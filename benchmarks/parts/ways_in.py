@@ -5,6 +5,7 @@ import inspect
 import os
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
@@ -17,6 +18,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from benchmarks import datasets
 from benchmarks.harness import Bench
+from benchmarks.peer.session import ROOT
 from benchmarks.results import Row, milliseconds, percentile
 from keepbook.stack.home import is_free
 from keepbook_client import Client
@@ -28,6 +30,7 @@ from tests.support.waiting import eventually
 ORDER = 25
 WARM_UP = 5
 PLAIN = "plain HTTP"
+EMPTY = "empty "
 # The same texts three times: as messages, as Mem0's memories, and as a store's items.
 CUSTOMER, MEM0_USER, NAMESPACE = "ways", "ways-mem0", ("ways-store", "memories")
 
@@ -48,11 +51,10 @@ def _python_ways(bench: Bench, texts: Sequence[str], cleanup: AsyncExitStack) ->
     }
 
 
-def _serve_mcp(environ: dict[str, str], cleanup: AsyncExitStack) -> str:
+def _serve_mcp(command: Sequence[str], environ: dict[str, str], cleanup: AsyncExitStack) -> str:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [BIN / "keepbook", "mcp", "--http", f"--port={port}"]
-    server = cleanup.enter_context(subprocess.Popen(command, env=environ, stderr=subprocess.DEVNULL))
+    server = cleanup.enter_context(subprocess.Popen([*command, str(port)], env=environ, stderr=subprocess.DEVNULL))
     cleanup.callback(server.terminate)
     eventually(lambda: not is_free(port))
     return f"http://127.0.0.1:{port}/mcp"
@@ -70,19 +72,26 @@ async def _mcp_way(server: Any, cleanup: AsyncExitStack) -> Way:
 async def _mcp_ways(bench: Bench, cleanup: AsyncExitStack) -> dict[str, Way]:
     key = bench.api.key  # The key that the other ways use: a customer's would add the rate limit's count.
     environ = {**os.environ, "KEEPBOOK_KEY": key, "KEEPBOOK_CUSTOMER": CUSTOMER}
-    stdio = mcp.StdioServerParameters(command=str(BIN / "keepbook"), args=["mcp"], env=environ)
     http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, trust_env=False)
-    streamable = streamable_http_client(
-        _serve_mcp(environ, cleanup), http_client=await cleanup.enter_async_context(http)
-    )
-    return {"MCP over stdio": await _mcp_way(stdio, cleanup), "MCP over HTTP": await _mcp_way(streamable, cleanup)}
+    await cleanup.enter_async_context(http)
+    servers = {
+        "MCP": ([str(BIN / "keepbook"), "mcp"], ["--http", "--port"]),
+        f"{EMPTY}MCP": ([sys.executable, "-P", str(ROOT / "benchmarks" / "empty_tool.py")], []),
+    }
+    ways = {}
+    for name, (command, over_http) in servers.items():
+        stdio = mcp.StdioServerParameters(command=command[0], args=command[1:], env=environ)
+        streamable = streamable_http_client(_serve_mcp([*command, *over_http], environ, cleanup), http_client=http)
+        ways[f"{name} over stdio"] = await _mcp_way(stdio, cleanup)
+        ways[f"{name} over HTTP"] = await _mcp_way(streamable, cleanup)
+    return ways
 
 
 async def _medians(bench: Bench, texts: Sequence[str], queries: Sequence[str]) -> dict[str, float]:
     """The ways take turns, so that noise falls on all alike. No query is asked twice, so none is cached."""
     async with AsyncExitStack() as cleanup:
         ways = _python_ways(bench, texts, cleanup) | await _mcp_ways(bench, cleanup)
-        bench.settle()
+        bench.rest()
         samples: dict[str, list[float]] = {name: [] for name in ways}
         for query, name in zip(queries, cycle(ways)):
             started = time.perf_counter()
@@ -97,11 +106,13 @@ def measure(bench: Bench) -> Iterator[Row]:
     history = datasets.history(bench.data, bench.size(300, 20))
     bench.load(CUSTOMER, history)
     questions = list(dict.fromkeys(line["question"] for line in datasets.read(bench.data, "locomo.questions")))
-    queries = questions[: 6 * (WARM_UP + bench.size(150, 3))]
+    queries = questions[: 8 * (WARM_UP + bench.size(150, 3))]
     medians = asyncio.run(_medians(bench, [message["content"] for message in history], queries))
     plain = medians.pop(PLAIN)
+    floors = {name.removeprefix(EMPTY): medians.pop(name) for name in list(medians) if name.startswith(EMPTY)}
     for name, median in medians.items():
         note = f"medians: {median:.1f} ms against {plain:.1f} ms, {len(history)} texts"
+        note += f"; a tool that does nothing takes {floors[name]:.1f} ms" if name in floors else ""
         yield Row(f"Recall through {name}, beyond plain HTTP", median - plain, "ms", at_most=3, note=note)
     runs = [milliseconds(subprocess.check_output, [BIN / "keepbook", "--help"]) for _ in range(bench.size(11, 1))]
     yield Row("`keepbook --help`, median", percentile(runs, 50), "ms", at_most=300)

@@ -61,7 +61,7 @@ def recall(db: Reader, caller: Caller, query: str = "", limit: int = MOST_MEMORI
     refs, limit = assigned[:MOST_CUSTOMERS], min(limit, MOST_MEMORIES)
     owners = [guard.open_for_read(db, caller, ref, "recall") for ref in refs]
     active = {owner: memories.active(db, owner.id) for owner in owners}
-    whose = {memory.id: owner.ref for owner, own in active.items() for memory in own}
+    whose = {memory.id: owner.ref for owner, own in active.items() for memory in memory_ranking.current(own)}
     chosen, degraded = _choose(db, active, query, limit)
     more = {"customers": len(assigned) > len(refs), "memories": len(whose) > len(chosen)}
     hits = [(whose[memory.id], memory_hit(memory, score)) for memory, score in chosen]

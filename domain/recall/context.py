@@ -14,7 +14,7 @@ from domain.vocabulary.current import vocabulary as current_vocabulary
 from domain.vocabulary.model import NOTE
 from domain.working.items import needed
 from domain.working.memory import Working, of_conversation
-from storage.ledger import exact_facts, memories, profiles
+from storage.ledger import exact_facts, profiles
 from storage.ledger.conversations import Message
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, reading

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+import numkong
 import numpy as np
 from cachetools import TTLCache
 from numpy.typing import NDArray
@@ -16,13 +17,14 @@ from storage.ledger import message_index
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader
 from storage.ledger.message_index import Entry
-from storage.models.embedder import Halves, Lexicon, Vector, dots, halves
+from storage.models.embedder import PACKED, Lexicon, Vector
 from storage.process import per_process
 from storage.settings import settings
 
 CACHE_SECONDS = 600
 PAUSE_SECONDS = 1800  # A turn counts e times less as a neighbour for each such pause.
 
+Halves = NDArray[np.float16]
 _ROW = np.dtype([(name, np.int64) for name in ("id", "conversation", "day", "speaker")] + [("time", np.float64)])
 
 
@@ -89,7 +91,7 @@ class Corpus:
         kept = self.vectors if (ours >= 0).all() else self.vectors[ours >= 0]
         owners = np.concatenate([ours[ours >= 0], theirs])
         if len(theirs):
-            kept = np.concatenate([kept.reshape(-1, size), halves(b"".join(packed)).reshape(-1, size)])
+            kept = np.concatenate([kept.reshape(-1, size), np.frombuffer(b"".join(packed), PACKED).reshape(-1, size)])
         return kept, owners
 
     @cached_property
@@ -144,7 +146,7 @@ class Corpus:
     @cached_property
     def off_centre(self) -> Scores:
         """Each passage's distance from the centre."""
-        squares = 1 - 2 * dots(self.vectors, self.centre) + self.centre @ self.centre
+        squares = 1 - 2 * self.products(self.centre) + self.centre @ self.centre
         distances: Scores = np.sqrt(np.maximum(squares, 1e-4))
         return distances
 
@@ -158,6 +160,12 @@ class Corpus:
         if self._directions is None:
             self._directions = lexicon.directions(piece_numbers(self.pieces))
         return self._directions
+
+    def products(self, vector: Vector) -> Scores:
+        """With each passage's vector. The time goes by the bytes read, and numpy has no fast product of half floats."""
+        products = np.empty(len(self.vectors), np.float32)
+        numkong.dot(self.vectors, vector.astype(PACKED)[None], out=products)
+        return products
 
     def best_passages(self, scores: Scores) -> Scores:
         """Each message's highest score among its passages'. One without a vector counts as average."""

@@ -11,8 +11,8 @@ from storage.ledger.outbox import Event, Outcome
 from storage.models.embedder import embedder, lexicon, pack
 
 
-def index(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:
-    messages = conversations.messages_by_id(tx, (id for event in events for id in event.payload["messages"]))
+def index_messages(tx: Transaction, ids: Sequence[int]) -> None:
+    messages = conversations.messages_by_id(tx, ids)
     pieces = [passages(message.content) for message in messages]
     vectors = embedder().embed([piece for own in pieces for piece in own])
     keywords = [message_terms(message.content, lexicon()).tobytes() for message in messages]
@@ -23,4 +23,8 @@ def index(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:
         for m, words, (start, end) in zip(messages, keywords, spans, strict=True)
     ]
     message_index.store(tx, entries)
+
+
+def index(tx: Transaction, events: Sequence[Event]) -> list[Outcome]:
+    index_messages(tx, [id for event in events for id in event.payload["messages"]])
     return [{"result": "indexed"}] * len(events)

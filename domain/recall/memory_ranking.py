@@ -20,7 +20,6 @@ from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader
 from storage.ledger.memories import Memory
 from storage.ledger.message_index import Entry
-from storage.models.embedder import dots
 from storage.process import per_process
 from storage.settings import settings
 
@@ -89,15 +88,20 @@ def matches(db: Reader, customer: Customer, active: Sequence[Memory], query: Que
     scores = scores + WORDS * signals.keywords(corpus, of_kind(query.terms, Kind.WORD))
     scores += CHARACTERS * signals.keywords(corpus, of_kind(query.terms, Kind.CHARACTER))
     if query.vector is not None and len(corpus.owners):
-        scores += np.maximum(np.bincount(corpus.owners, dots(corpus.vectors, query.vector), len(corpus)), 0)
+        scores += np.maximum(np.bincount(corpus.owners, corpus.products(query.vector), len(corpus)), 0)
     return dict(zip(corpus.rows["id"].tolist(), scores.tolist(), strict=True))
+
+
+def current(memories: Sequence[Memory]) -> list[Memory]:
+    """Without the notes whose claim has been replaced."""
+    return [memory for memory in memories if SUPERSEDED not in memory.details]
 
 
 def choose(
     memories: Sequence[Memory], fits: Mapping[int, float], similarities: Mapping[int, float], limit: int, now: datetime
 ) -> list[tuple[Memory, float]]:
     """The best by score, except that with more memories than places, the best matches keep half of them."""
-    memories = [memory for memory in memories if SUPERSEDED not in memory.details]
+    memories = current(memories)
     scores = {m.id: round(max(standing(m, now), SIMILARITY_WEIGHT * similarities.get(m.id, 0)), 3) for m in memories}
     ranked = sorted(memories, key=lambda m: (-scores[m.id], -fits.get(m.id, 0), -m.id))
     if len(ranked) > limit:

@@ -8,7 +8,6 @@ from domain.recall.bm25 import Positions, Scores, rarity, saturated
 from domain.recall.corpus import Corpus
 from domain.recall.query import Query
 from domain.recall.terms import Kind, Terms, Trait, of_kind, piece_numbers
-from storage.models.embedder import dots
 
 MOST_TERMS = 48  # Of each kind, so that a query of many pages costs what a sentence does.
 MOST_PIECES = 16
@@ -93,7 +92,7 @@ def kindred_words(corpus: Corpus, query: Query) -> Scores:
 def meaning(corpus: Corpus, query: Query) -> Scores:
     if query.vector is None or not len(corpus.owners):
         return np.zeros(len(corpus))
-    return standard(corpus.best_passages(dots(corpus.vectors, query.vector)), 0.02)
+    return standard(corpus.best_passages(corpus.products(query.vector)), 0.02)
 
 
 def dates(corpus: Corpus, query: Query) -> Scores:
@@ -127,7 +126,7 @@ def like_leaders(corpus: Corpus, leaders: Positions, weights: Scores) -> Scores:
     by_position = np.bincount(leaders, weights, len(corpus)) / np.maximum(np.bincount(owners, minlength=len(corpus)), 1)
     shares = by_position[owners].astype(np.float32)
     direction = (shares / distances[rows]) @ (corpus.vectors[rows] - corpus.centre)
-    scores = (dots(corpus.vectors, direction) - corpus.centre @ direction) / distances
+    scores = (corpus.products(direction) - corpus.centre @ direction) / distances
     scores[rows] -= 0.4 * shares  # A leader's likeness to itself is no news.
     return standard(corpus.best_passages(scores), 0.02)
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from storage.ledger.engine import Reader
 from storage.ledger.memories import Memory
 from storage.ledger.paging import Page, Window, page
-from storage.ledger.schema import NOW, select_for
+from storage.ledger.schema import select_for, unexpired
 from storage.ledger.tables.access import customers
 from storage.ledger.tables.memory import memories
 
@@ -21,9 +21,7 @@ class Verified(Memory):
 
 def verified(db: Reader, window: Window) -> Page[Verified]:
     query = select_for(Verified, memories, customer_ref=customers.c.ref).join_from(memories, customers)
-    query = query.where(
-        memories.c.status == "verified", memories.c.expires_at.is_(None) | (memories.c.expires_at > NOW)
-    )
+    query = query.where(memories.c.status == "verified", unexpired(memories.c.expires_at))
     return page(db, Verified, query, window, memories.c.id)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from storage.ledger.engine import Reader, Transaction
-from storage.ledger.schema import NOW, select_for
+from storage.ledger.schema import select_for, unexpired
 from storage.ledger.tables.access import customers
 from storage.ledger.tables.conversations import messages
 from storage.ledger.tables.items import items
@@ -42,7 +42,7 @@ class Entry:
 
 
 _m, _cited, _sibling, _other = memories.c, evidence.alias(), evidence.alias(), memories.alias()
-_IS_ACTIVE = _m.active_key.is_not(None) & (_m.expires_at.is_(None) | (_m.expires_at > NOW))
+_IS_ACTIVE = _m.active_key.is_not(None) & unexpired(_m.expires_at)
 _OWN = _m.customer_id == sa.bindparam("customer_id")
 _ITS_ITEM = (items.c.customer_id == _m.customer_id) & (items.c.key == _m.key)
 _SUPERSEDED = sa.exists().where(

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from storage.ledger.customers import Customer
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.paging import Page, Window, page
-from storage.ledger.schema import NOW, select_for
+from storage.ledger.schema import NOW, select_for, unexpired
 from storage.ledger.tables.access import api_keys, customers
 
 
@@ -25,7 +25,7 @@ class Key:
 
 _KEYS = select_for(Key, api_keys)
 _BY_DIGEST = _KEYS.where(api_keys.c.digest == sa.bindparam("digest"))
-_UNENDED = api_keys.c.revoked_at.is_(None) & (api_keys.c.expires_at.is_(None) | (api_keys.c.expires_at > NOW))
+_UNENDED = api_keys.c.revoked_at.is_(None) & unexpired(api_keys.c.expires_at)
 # Every request runs this. It returns one column, since PyMySQL takes longer over each than MySQL over the query.
 _HOLDER = (
     sa.select(

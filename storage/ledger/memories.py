@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.paging import Page, Window, page
-from storage.ledger.schema import NOW, select_for
+from storage.ledger.schema import NOW, select_for, unexpired
 from storage.ledger.tables.conversations import conversations, messages
 from storage.ledger.tables.memory import conflicts, evidence, memories
 
@@ -75,7 +75,7 @@ _LAPSED = (memories.c.status == "active") & (memories.c.expires_at <= NOW)
 _STATUS = sa.case((_LAPSED, "expired"), else_=memories.c.status)
 _ALL = select_for(Memory, memories, status=_STATUS).where(memories.c.status != "invalidated")
 _OWN = memories.c.customer_id == sa.bindparam("customer_id")
-_IS_ACTIVE = memories.c.active_key.is_not(None) & (memories.c.expires_at.is_(None) | (memories.c.expires_at > NOW))
+_IS_ACTIVE = memories.c.active_key.is_not(None) & unexpired(memories.c.expires_at)
 _ACTIVE = _ALL.where(_OWN, _IS_ACTIVE).order_by(memories.c.id)
 _OF_KEY = _ALL.where(_OWN, memories.c.key == sa.bindparam("key")).order_by(memories.c.version, memories.c.id)
 _EVIDENCE = (

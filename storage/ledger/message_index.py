@@ -85,8 +85,9 @@ def found(db: Reader, customer_id: int, ids: Sequence[int]) -> tuple[dict[int, t
     With them comes whether the value of any of the customer's keys has changed.
     """
     rows = db.execute(_FOUND, {"customer_id": customer_id, "ids": list(ids)}).scalar() or []
-    cells = [([*own, time_in_json(created_at)], bool(superseded)) for *own, created_at, superseded, _ in rows]
-    return {own[0]: (Message(*own), superseded) for own, superseded in cells}, any(row[-1] for row in rows)
+    for row in rows:
+        row[-3] = time_in_json(row[-3])
+    return {row[0]: (Message(*row[:-2]), bool(row[-2])) for row in rows}, any(row[-1] for row in rows)
 
 
 def statements_on_changed_keys(db: Reader, customer_id: int) -> list[Statement]:

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.mysql import insert
 
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.outbox import EventType
-from storage.ledger.schema import NOW, select_for
+from storage.ledger.schema import select_for, unexpired
 from storage.ledger.tables.conversations import messages
 from storage.ledger.tables.delivery import receipts
 from storage.ledger.tables.memory import memories
@@ -29,7 +29,7 @@ class Projected:
 def active_memories(db: Reader, customer_ids: Collection[int], prefixes: Collection[str] = ("",)) -> list[Projected]:
     m = memories.c
     query = select_for(Projected, memories).where(m.customer_id.in_(customer_ids))
-    query = query.where(sa.or_(*map(m.active_key.startswith, prefixes)), m.expires_at.is_(None) | (m.expires_at > NOW))
+    query = query.where(sa.or_(*map(m.active_key.startswith, prefixes)), unexpired(m.expires_at))
     return [Projected(*row) for row in db.execute(query)]
 
 

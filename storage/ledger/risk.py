@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from storage.ledger.engine import Reader, Transaction
 from storage.ledger.paging import Page, Window, page
-from storage.ledger.schema import NOW, select_for
+from storage.ledger.schema import select_for, unexpired
 from storage.ledger.tables.access import customers
 from storage.ledger.tables.memory import memories
 from storage.ledger.tables.risk import alerts, scans
@@ -80,7 +80,7 @@ def statements_for(db: Reader, ids: Collection[int], prefixes: Sequence[str]) ->
     wanted = sa.or_(*(memories.c.active_key.startswith(prefix, autoescape=True) for prefix in prefixes))
     query = _STATEMENTS.add_columns(memories.c.customer_id).where(memories.c.customer_id.in_(ids), wanted)
     found: dict[int, dict[str, Statement]] = defaultdict(dict)
-    for row in db.execute(query.where(memories.c.expires_at.is_(None) | (memories.c.expires_at > NOW))):
+    for row in db.execute(query.where(unexpired(memories.c.expires_at))):
         found[row.customer_id][row.key] = Statement(*row[:-1])
     return found
 

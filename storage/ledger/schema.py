@@ -73,6 +73,10 @@ def created() -> sa.Column[Any]:
     return column("created_at", Time, default=clock.now)
 
 
+def unexpired(expires_at: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+    return expires_at.is_(None) | (expires_at > NOW)
+
+
 def seconds_from_now(seconds: float) -> sa.ColumnElement[Any]:
     return sa.func.timestampadd(sa.literal_column("MICROSECOND"), int(seconds * 1e6), NOW)
 
@@ -83,7 +87,7 @@ def select_for(record: Any, source: sa.Table, **others: sa.ColumnElement[Any]) -
 
 
 def in_one_value(query: Query) -> Query:
-    """The rows as one JSON array of arrays, or NULL. PyMySQL takes longer over their cells than MySQL over the query."""
+    """The rows as one JSON array of arrays, or NULL. PyMySQL is slower over cells than MySQL over a query."""
     rows = sa.func.json_arrayagg(sa.func.json_array(*query.selected_columns), type_=sa.JSON)
     return query.with_only_columns(rows, maintain_column_froms=True)
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, cast
 
-import numkong
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +10,7 @@ from storage.process import per_process
 from storage.settings import settings
 
 Vector = NDArray[np.float32]
-Halves = NDArray[np.float16]
+PACKED = np.dtype("<f2")
 
 
 class Lexicon(Protocol):
@@ -58,20 +57,8 @@ def unit(rows: Vector) -> Vector:
 
 def pack(vectors: Vector) -> bytes:
     """The ledger's form of vectors: little-endian half floats, row after row."""
-    return vectors.astype("<f2").tobytes()
+    return vectors.astype(PACKED).tobytes()
 
 
 def unpack(packed: bytes) -> Vector:
-    return halves(packed).astype(np.float32)
-
-
-def halves(packed: bytes) -> Halves:
-    return np.frombuffer(packed, "<f2")
-
-
-def dots(rows: Halves, vector: Vector) -> Vector:
-    """`rows @ vector`. Its time goes by the bytes read, and numpy has no fast product of half floats."""
-    products = np.empty(len(rows), np.float32)
-    if len(rows):
-        numkong.dot(rows, vector.astype(np.float16)[None], out=products)
-    return products
+    return np.frombuffer(packed, PACKED).astype(np.float32)

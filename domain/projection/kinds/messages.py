@@ -5,7 +5,6 @@ from domain.projection.kinds import END, Batch, Projection, reach
 from domain.recall import indexing
 from storage.ledger import projections
 from storage.ledger.engine import reading, transactional
-from storage.ledger.outbox import Event
 from storage.models.embedder import embedder
 from storage.settings import settings
 
@@ -15,7 +14,7 @@ def repair(after: int, anew: bool) -> Batch:
         return Batch(END, 0)
     ids = reading(projections.messages_to_index)(embedder().name, after, EVENT_MESSAGES)
     if ids:
-        transactional(indexing.index)([Event(0, 0, {"messages": ids}, None, 0)])
+        transactional(indexing.index_messages)(ids)
     return Batch(reach(ids, EVENT_MESSAGES), len(ids))
 
 
