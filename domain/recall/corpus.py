@@ -1,27 +1,19 @@
-"""One customer's messages as arrays, and the bounded cache that holds those of recent customers."""
+"""One customer's messages as arrays."""
 
-import threading
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
 import numkong
 import numpy as np
-from cachetools import TTLCache
 from numpy.typing import NDArray
 
 from domain.recall.bm25 import Positions, Postings, Scores
 from domain.recall.terms import Kind, Terms, Trait, message_terms, of_kind, piece_numbers
-from storage.ledger import message_index
-from storage.ledger.customers import Customer
-from storage.ledger.engine import Reader
 from storage.ledger.message_index import Entry
 from storage.models.embedder import PACKED, Lexicon, Vector
-from storage.process import per_process
 from storage.settings import settings
 
-CACHE_SECONDS = 600
 PAUSE_SECONDS = 1800  # A turn counts e times less as a neighbour for each such pause.
 
 Halves = NDArray[np.float16]
@@ -81,6 +73,11 @@ class Corpus:
         if self._directions is not None and np.array_equal(self.pieces, new.pieces):
             new._directions = self._directions
         return new
+
+    def latest(self, count: int) -> "Corpus":
+        """Without all but the last messages to be said."""
+        by_age = self.rows["id"][np.lexsort((self.rows["id"], self.rows["time"]))]
+        return self.updated([], self.vectors.shape[1], by_age[:-count].tolist())
 
     def _merged_vectors(self, added: Sequence[Entry], places: Positions, size: int) -> tuple[Halves, Positions]:
         model, width = settings().embedding_model, 2 * size
@@ -179,37 +176,3 @@ class Corpus:
     def bytes(self) -> int:
         directions = len(self.pieces) * self.vectors.shape[1] * 4
         return int(self.vectors.nbytes + directions + self.postings.bytes + 120 * len(self) + 4000)
-
-
-@dataclass(frozen=True)
-class _Held:
-    revision: int
-    vector_size: int
-    corpus: Corpus
-
-
-@per_process
-def _cache() -> TTLCache[tuple[int, str], _Held]:
-    return TTLCache(settings().message_cache_mb << 20, CACHE_SECONDS, getsizeof=lambda held: held.corpus.bytes)
-
-
-_lock = threading.Lock()
-
-
-def corpus_of(db: Reader, customer: Customer, vector_size: int) -> Corpus:
-    """The customer's messages at their present revision. With the embedder down, `vector_size` is 0."""
-    key = customer.id, customer.ref
-    with _lock:
-        held = _cache().get(key)
-    if held is None or held.revision < customer.reset_revision or vector_size not in (0, held.vector_size):
-        held = _Held(0, vector_size, Corpus())
-    if held.revision >= customer.revision:
-        return held.corpus
-    changed = message_index.changed(db, customer.id, held.revision)
-    corpus = held.corpus.updated(changed, held.vector_size) if changed else held.corpus
-    size = corpus.bytes
-    with _lock:
-        _cache().pop(key, None)
-        if size <= _cache().maxsize:
-            _cache()[key] = _Held(customer.revision, held.vector_size, corpus)
-    return corpus

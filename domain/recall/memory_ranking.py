@@ -12,7 +12,8 @@ from cachetools import TTLCache
 
 from domain.memory.timeline import SUPERSEDED
 from domain.recall import signals
-from domain.recall.corpus import CACHE_SECONDS, Corpus
+from domain.recall.corpora import CACHE_SECONDS
+from domain.recall.corpus import Corpus
 from domain.recall.query import Query
 from domain.recall.terms import Kind, of_kind, terms
 from storage.ledger import memories as ledger

@@ -14,8 +14,8 @@ import orjson
 from domain.access import guard
 from domain.access.callers import Caller
 from domain.projection.vectors import PROJECTED
-from domain.recall import memory_ranking, ranking, superseded
-from domain.recall.corpus import corpus_of
+from domain.recall import corpora, memory_ranking, ranking, superseded
+from domain.recall.corpus import Corpus
 from domain.recall.query import Query, read_query
 from storage import cache, clock, metrics
 from storage.errors import Failure
@@ -100,12 +100,15 @@ def search(db: Reader, customer: Customer, query: str, limit: int) -> tuple[Reca
     nearest = _meanwhile(_similar, customer, embedding) if projected else None
     today = now.astimezone(settings().timezone).date()
     read = replace(read_query(query, today, None, _lexicon()), embedding=embedding.result)
-    messages = _messages(db, customer, read, limit) if settings().message_search else []
+    held = corpora.messages_of(db, customer, read.vector_size) if settings().message_search else None
+    messages = _messages(db, customer, held.corpus, read, limit) if held else []
     fits = memory_ranking.matches(db, customer, active, read) if len(active) > 1 else {}
     similarities = nearest.result() if nearest else {}
     # Only ids that the ledger holds as active are looked up among the similar, so a stale vector finds nothing.
     chosen = memory_ranking.choose(active, fits, similarities or {}, limit, now)
     degraded = [part for part, answer in (("embedder", read.vector), ("milvus", similarities)) if answer is None]
+    if held and not held.whole:
+        degraded.append("older_messages")
     for part in degraded:
         metrics.DEGRADED.labels(part).inc()
     return Recall([memory_hit(*pair) for pair in chosen], messages, degraded), active
@@ -150,8 +153,7 @@ def _similar(customer: Customer, embedding: Future[Vector | None]) -> dict[int, 
     return None
 
 
-def _messages(db: Reader, customer: Customer, query: Query, limit: int) -> list[MessageHit]:
-    corpus = corpus_of(db, customer, query.vector_size)
+def _messages(db: Reader, customer: Customer, corpus: Corpus, query: Query, limit: int) -> list[MessageHit]:
     if not len(corpus):
         return []
     parts = ranking.weigh(ranking.measure(corpus, query))

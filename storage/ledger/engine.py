@@ -22,6 +22,12 @@ ATTEMPTS = 5
 DEADLOCK = 1213
 # Too many connections, shutting down, lock wait over, query killed, no way to connect, connection lost.
 OUTAGES = {1040, 1053, 1205, 1317, 2002, 2003, 2006, 2013, 2055}
+SESSION = (
+    "time_zone = '+00:00'",
+    "innodb_lock_wait_timeout = 20",
+    "transaction_isolation = 'READ-COMMITTED'",  # Otherwise an open claim on the outbox blocks the API's inserts.
+    "eq_range_index_dive_limit = 0",  # Otherwise 200 ids or more are planned on old statistics, and may scan the table.
+)
 
 
 class Reader:
@@ -47,12 +53,10 @@ class Transaction(Reader):
 def _create(**options: Any) -> sa.Engine:
     if not (url := settings().mysql_url):
         raise NotConfigured("mysql")
-    # Under REPEATABLE READ, an open claim on the outbox would block the API's inserts.
-    session = "SET time_zone = '+00:00', innodb_lock_wait_timeout = 20, transaction_isolation = 'READ-COMMITTED'"
     timeouts = {"connect_timeout": 2, "read_timeout": 120, "write_timeout": 120}  # Unequal, PyMySQL switches each time.
     return sa.create_engine(
         url,
-        connect_args={"init_command": session, "charset": "utf8mb4", **timeouts},
+        connect_args={"init_command": "SET " + ", ".join(SESSION), "charset": "utf8mb4", **timeouts},
         json_serializer=lambda value: orjson.dumps(value).decode(),
         json_deserializer=orjson.loads,
         hide_parameters=True,

@@ -50,8 +50,16 @@ class Statement:
 MOST_STATEMENTS = 500
 
 _OWN = messages.c.customer_id == sa.bindparam("customer_id")
-_CHANGED = select_for(Entry, messages, content=sa.case((messages.c.terms.is_(None), messages.c.content))).where(
-    _OWN, messages.c.revision > sa.bindparam("since")
+# Ids are sorted apart, since MySQL's sort buffer does not hold vectors.
+_LATEST = (
+    sa.select(messages.c.id)
+    .where(_OWN, messages.c.revision > sa.bindparam("since"))
+    .order_by(messages.c.searchable.desc(), messages.c.created_at.desc(), messages.c.id.desc())
+    .limit(sa.bindparam("limit"))
+    .subquery()
+)
+_CHANGED = select_for(Entry, messages, content=sa.case((messages.c.terms.is_(None), messages.c.content))).join_from(
+    _LATEST, messages, messages.c.id == _LATEST.c.id
 )
 _SUPERSEDED = (
     sa.exists()
@@ -75,8 +83,9 @@ _STATEMENTS = (
 _STORE = messages.update().where(messages.c.id == sa.bindparam("message_id"), messages.c.searchable)
 
 
-def changed(db: Reader, customer_id: int, since: int) -> list[Entry]:
-    return [Entry(*row) for row in db.execute(_CHANGED, {"customer_id": customer_id, "since": since})]
+def changed(db: Reader, customer_id: int, since: int, limit: int) -> list[Entry]:
+    """The messages that changed after a revision; of more than `limit`, the last searchable ones to be said."""
+    return [Entry(*row) for row in db.execute(_CHANGED, {"customer_id": customer_id, "since": since, "limit": limit})]
 
 
 def found(db: Reader, customer_id: int, ids: Sequence[int]) -> tuple[dict[int, tuple[Message, bool]], bool]:

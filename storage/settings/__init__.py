@@ -38,6 +38,7 @@ class Settings(Section):
     vocabulary: FilePath | None = None
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     message_search: bool = True
+    messages_searched: PositiveInt = 50_000
     message_cache_mb: int = Field(256, ge=0)
     lease_seconds: PositiveFloat = 60
     public_requests_a_minute: PositiveInt = 1200

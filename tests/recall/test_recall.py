@@ -39,6 +39,23 @@ def test_a_message_is_found(api, customer, message, query):
     assert texts(api.recall(customer, query, limit=1)) == [message]
 
 
+@pytest.mark.parametrize("recalled_before", [False, True], ids=["first query", "cached index"])
+def test_past_the_limit_the_latest_messages_are_searched_and_the_answer_says_so(
+    api, customer, configure, recalled_before
+):
+    configure(messages_searched=3)
+    days = {day: said(f"Zebra {day}", f"2024-01-0{day}T09:00:00Z") for day in range(1, 7)}
+    api.say(customer, days[6], days[2], days[4])
+    api.say(customer, "A zebra in a support chat", conversation="help", channel="support")
+    if recalled_before:
+        found = api.recall(customer, "zebra")
+        assert (len(found["messages"]), found["degraded"]) == (3, [])
+    api.say(customer, days[5], days[1], days[3])
+    found = api.recall(customer, "zebra")
+    assert sorted(texts(found)) == ["Zebra 4", "Zebra 5", "Zebra 6"]
+    assert found["degraded"] == ["older_messages"]
+
+
 def test_a_message_is_found_by_keyword_before_any_worker_has_run(api, customer):
     api.say(customer, *SMALL_TALK)
     api.recall(customer, "zebra")
