@@ -25,6 +25,11 @@ def by_customer(records: Sequence[Record]) -> dict[str, list[Record]]:
     return groups
 
 
+def named(messages: Sequence[Record]) -> list[Record]:
+    """With each speaker's name in the text, for a system that searches nothing else."""
+    return [m | {"content": f"{m['name']}: {m['content']}"} if "name" in m else m for m in messages]
+
+
 def history(folder: Path, size: int) -> list[Record]:
     """`size` messages for one customer: LoCoMo's conversations in turn, and again under new ids when they run out."""
     source = read(folder, "locomo.messages")

@@ -26,7 +26,7 @@ def _keepbook(bench: Bench, customer: str, said: Sequence[datasets.Record], quer
 
 
 def _mem0(peer: Peer, customer: str, said: Sequence[datasets.Record], queries: Sequence[str]) -> list[list[str]]:
-    peer.load(customer, said)
+    peer.load(customer, datasets.named(said))
     return [found["ids"] for found in peer.search(customer, queries)]
 
 

@@ -38,7 +38,8 @@ def python() -> Path:
 
 def vectors(data: Path) -> Path:
     """Our embedder's vector for each message, by a digest of its text, for the loads that are not timed."""
-    texts = sorted({m["content"] for name in ("locomo", "lifebench") for m in datasets.read(data, f"{name}.messages")})
+    messages = [message for name in ("locomo", "lifebench") for message in datasets.read(data, f"{name}.messages")]
+    texts = sorted({message["content"] for message in (*messages, *datasets.named(messages))})
     digests = [hashlib.sha256(text.encode()).hexdigest() for text in texts]
     name = hashlib.sha256("".join([settings().embedding_model, *digests]).encode()).hexdigest()[:16]
     path = settings().cache_dir / "bench" / f"{name}.npz"
