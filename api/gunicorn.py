@@ -21,11 +21,16 @@ preload_app = True
 control_socket_disable = True
 
 
-def post_fork(server: Any, worker: Any) -> None:
-    logs.configure()
+def on_starting(server: Any) -> None:
     from domain.recall import query
 
-    warmup.start(query.warm_up)
+    warmup.import_libraries()
+    query.warm_up()
+
+
+def post_fork(server: Any, worker: Any) -> None:
+    logs.configure()
+    warmup.start()
 
 
 def on_exit(server: Any) -> None:

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from storage.errors import Failure, NotConfigured
@@ -26,16 +27,22 @@ def _is_outage(error: Exception) -> bool:
 _breaker = Breaker("milvus", _is_outage)
 
 
+@cache
+def library() -> Any:
+    """pymilvus, which only a process that uses it should wait for."""
+    os.environ["PYTHON_DOTENV_DISABLED"] = "1"  # Importing it would load any .env in the working directory.
+    import pymilvus
+
+    logging.getLogger("pymilvus").setLevel(logging.CRITICAL)  # It prints a traceback for each failed call.
+    return pymilvus
+
+
 @per_process
 def _client() -> Any:
     if not (url := settings().milvus_url):
         raise NotConfigured("milvus")
-    os.environ["PYTHON_DOTENV_DISABLED"] = "1"  # Importing pymilvus would load any .env in the working directory.
-    from pymilvus import MilvusClient
-
-    logging.getLogger("pymilvus").setLevel(logging.CRITICAL)  # It prints a traceback for each failed call.
     token = settings().milvus_token.get_secret_value()
-    return MilvusClient(url, token=token, timeout=SEARCH_TIMEOUT, grpc_options=dict(_SELDOM_PINGS))
+    return library().MilvusClient(url, token=token, timeout=SEARCH_TIMEOUT, grpc_options=dict(_SELDOM_PINGS))
 
 
 @contextmanager
@@ -136,11 +143,9 @@ class Collection:
 
     def _call(self, method: str, owner: int, **arguments: Any) -> Any:
         with connection() as client:
-            from pymilvus import MilvusException
-
             try:
                 return getattr(client, method)(self.name, **arguments)
-            except MilvusException:
+            except library().MilvusException:
                 # A new or wiped server lacks the collection or partition; a restarted one has not loaded it.
                 self._prepare(client, owner, arguments["timeout"])
                 return getattr(client, method)(self.name, **arguments)
@@ -155,13 +160,11 @@ class Collection:
         client.load_collection(self.name, timeout=WRITE_TIMEOUT)
 
     def _create(self, client: Any) -> None:
-        from pymilvus import DataType
-
-        schema = client.create_schema()
-        schema.add_field("id", DataType.INT64, is_primary=True)
-        schema.add_field("owner", DataType.INT64)
-        schema.add_field("model", DataType.INT64)
-        schema.add_field("vector", DataType.FLOAT_VECTOR, dim=embedder().size)
+        schema, types = client.create_schema(), library().DataType
+        schema.add_field("id", types.INT64, is_primary=True)
+        schema.add_field("owner", types.INT64)
+        schema.add_field("model", types.INT64)
+        schema.add_field("vector", types.FLOAT_VECTOR, dim=embedder().size)
         index = client.prepare_index_params()
         index.add_index("vector", index_type="FLAT", metric_type="IP")  # Filtered HNSW misses most right answers.
         client.create_collection(

@@ -80,15 +80,21 @@ def _queues() -> list[str]:
     return list(app.amqp.queues.consume_from)
 
 
+def _embeds() -> bool:
+    return bool({"agent", "projection"} & set(_queues()))
+
+
 @signals.worker_init.connect
 def _load_handlers(**_: Any) -> None:
     handlers()  # Before the fork, so that children share the modules.
     registry.agents()
+    if _embeds():
+        warmup.import_libraries()
 
 
 @signals.worker_process_init.connect
 def _warm_up(**_: Any) -> None:
-    if {"agent", "projection"} & set(_queues()):
+    if _embeds():
         warmup.start()
 
 

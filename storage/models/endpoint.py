@@ -21,6 +21,12 @@ def connect(url: str | None, key: SecretStr, timeout: float) -> openai.OpenAI:
     return openai.OpenAI(base_url=url, api_key=key.get_secret_value(), timeout=timeout, max_retries=0)
 
 
+def import_the_rest() -> None:
+    """The SDK imports its transport when a client is made, and its resources when one is first named."""
+    with connect(None, SecretStr("unused"), 1) as client:
+        _ = client.chat.completions, client.embeddings
+
+
 @contextmanager
 def outages_of(name: str) -> Iterator[None]:
     try:
