@@ -15,7 +15,7 @@ down: $(READY)
 	@$(BIN)/keepbook down
 
 test: $(READY) chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 test-mail: $(READY)
 	$(BIN)/pytest tests/mail $(ARGS)

@@ -107,6 +107,7 @@ def smaller_model(endpoint, configure, monkeypatch):
         return reply | {"data": [row | {"embedding": row["embedding"][:128]} for row in reply["data"]]}
 
     monkeypatch.setattr(endpoint, "_embed", cut)
+    ledger.sql("UPDATE messages SET searchable = 0")  # Or each rebuild would embed what every earlier test said.
     yield lambda: configure(embedding_url=endpoint.url, embedding_model="smaller")
     configure(embedding_url="", embedding_model="")
     rebuild()
