@@ -24,6 +24,8 @@ def command(customer: str, output: Path | None) -> None:
         return
     try:
         with open(output, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            if output.is_file():
+                output.chmod(0o600)  # A file that was there before keeps its mode when opened.
             file.write(text)
     except OSError as error:
         raise click.FileError(str(output), error.strerror) from error

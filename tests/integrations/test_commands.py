@@ -41,6 +41,15 @@ def test_keys_and_assignments(api, keepbook, customer):
     assert "--expires" in keepbook("keys", "issue", "customer", name, "--expires", "soon", status=2).stderr
 
 
+def test_an_export_over_an_older_file_is_readable_by_its_owner_alone(api, keepbook, customer, tmp_path):
+    api.say(customer, "I like gold.")
+    file = tmp_path / "export.json"
+    file.touch()
+    file.chmod(0o644)
+    keepbook("export", customer, "-o", file)
+    assert (file.stat().st_mode & 0o777, "gold" in file.read_text()) == (0o600, True)
+
+
 def test_remember_recall_and_forget(api, keepbook, customer):
     [memory] = keepbook("remember", customer, "I prefer low risk investments.", "--json")["memories"]
     assert (memory["key"], memory["value"]) == ("preference:risk_level", "low")
