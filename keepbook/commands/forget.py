@@ -8,6 +8,8 @@ from domain.forgetting import requests
 from keepbook import output
 from keepbook.following import follow
 from keepbook.parameters import ID
+from storage.ledger import customers
+from storage.ledger.engine import reading
 
 
 @click.command()
@@ -23,6 +25,8 @@ def command(
 ) -> None:
     if bool(ids) == everything:
         raise click.UsageError("Give either the IDS that `keepbook recall` shows, or --all.")
+    if everything and not reading(customers.find)(customer).id:
+        output.err.print("Nothing is held on this customer. Ids are compared exactly.")
     if everything and not yes:
         click.confirm(f"Erase {output.plain(customer)}? This cannot be undone.", abort=True, err=True)
     done = requests.forget(COMMAND_LINE, customer, ids, mode) if ids else requests.erase(COMMAND_LINE, customer, mode)

@@ -50,6 +50,12 @@ def test_an_export_over_an_older_file_is_readable_by_its_owner_alone(api, keepbo
     assert (file.stat().st_mode & 0o777, "gold" in file.read_text()) == (0o600, True)
 
 
+def test_erasing_a_mistyped_id_says_that_nothing_is_held(api, keepbook, customer):
+    api.say(customer, "I like gold.")
+    assert "Nothing is held" in keepbook("forget", f"{customer}x", "--all", "--yes").stderr
+    assert "Nothing is held" not in keepbook("forget", customer, "--all", "--yes").stderr
+
+
 def test_remember_recall_and_forget(api, keepbook, customer):
     [memory] = keepbook("remember", customer, "I prefer low risk investments.", "--json")["memories"]
     assert (memory["key"], memory["value"]) == ("preference:risk_level", "low")
