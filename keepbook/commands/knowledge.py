@@ -25,10 +25,17 @@ def _named(paths: Sequence[Path]) -> Iterator[tuple[str, Path]]:
     """Each file with the name that its document goes by: its path below the folder given, or its own name."""
     for path in paths:
         if path.is_dir():
-            inside = (file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith("."))
-            yield from ((f.relative_to(path).as_posix(), f) for f in inside if f.suffix.lower() in files.SUFFIXES)
+            yield from ((file.relative_to(path).as_posix(), file) for file in _documents_in(path))
         else:
             yield path.name, path
+
+
+def _documents_in(folder: Path) -> Iterator[Path]:
+    for file in sorted(f for f in folder.rglob("*") if f.is_file() and not f.name.startswith(".")):
+        if file.suffix.lower() in files.SUFFIXES:
+            yield file
+        else:
+            err.print(plain(f"{file}: Left out. To add it, save it as text, Markdown or PDF."), soft_wrap=True)
 
 
 def _read(name: str, path: Path, taken: Container[str]) -> bytes:

@@ -155,6 +155,13 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(api, library, data
     assert api.get("/knowledge")["items"] == []
 
 
+def test_the_command_names_a_file_of_another_type_that_it_leaves_out(api, library, tmp_path):
+    (tmp_path / "hours.md").write_text(HOURS, "utf-8")
+    (tmp_path / "fees.docx").write_bytes(b"PK")
+    result = CliRunner().invoke(command, ["add", str(tmp_path), "--no-wait"])
+    assert (result.exit_code, "fees.docx: Left out" in result.output) == (0, True)
+
+
 def test_the_command_adds_a_folder_and_names_the_file_that_it_cannot_read(api, library, tmp_path):
     (tmp_path / "hours.MD").write_text(f"# Opening hours\n{HOURS}", "utf-8-sig")
     (tmp_path / "bad.pdf").write_bytes(b"%PDF-")
