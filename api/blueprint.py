@@ -36,6 +36,8 @@ class Parser(FlaskParser):
         try:
             return orjson.loads(req.get_data() or b"{}")
         except orjson.JSONDecodeError as error:
+            if "depth limit" in error.msg:
+                raise Invalid("body", "Must be nested at most 1024 deep.") from error
             raise Invalid("body", f"Not valid JSON in UTF-8, at character {error.pos}.") from error
 
 

@@ -78,7 +78,7 @@ class Time(fields.DateTime):
 def not_in_future(time: datetime) -> None:
     """What was said later wins, so a wrong date in the future would overrule everything until then."""
     if time > clock.now() + CLOCK_SKEW:
-        raise ValidationError("Must not be in the future.")
+        raise ValidationError("Must be at most a day ahead.")
 
 
 class Bounded(fields.List[Any]):

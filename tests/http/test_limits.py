@@ -48,3 +48,10 @@ def test_metrics_count_requests_and_name_no_customer(api, customer):
     ):
         assert line in text
     assert customer not in text
+
+
+def test_a_refusal_for_depth_or_date_states_the_limit(api, customer):
+    path = f"{C(customer)}/messages"
+    assert "at most 1024 deep" in api.request("POST", path, content=b"[" * 1025 + b"]" * 1025).text
+    message = {"role": "user", "content": "Hello", "created_at": "2999-01-01T00:00:00Z"}
+    assert "a day ahead" in api.request("POST", path, {"conversation_id": "a", "messages": [message]}).text
