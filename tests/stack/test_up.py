@@ -11,6 +11,7 @@ import httpx
 import psutil
 import pytest
 
+from keepbook.stack.home import Home
 from storage.ledger.outbox import QUEUES
 from tests.support.api import Api, unique
 from tests.support.stack import BIN, Stack
@@ -124,6 +125,19 @@ def test_a_failed_download_is_named(fresh, tmp_path):
 @pytest.mark.parametrize("command", ["env", "drain", "outbox"])
 def test_a_command_without_a_stack_says_how_to_start_one(fresh, command):
     assert "keepbook up" in fresh.run(command, check=False).stderr
+
+
+@pytest.mark.parametrize(("own", "left"), [("", ""), ("bolt://own", "bolt://own")])
+def test_a_shell_that_changes_homes_keeps_no_store_of_the_first(fresh, tmp_path, own, left):
+    for path, made in ((tmp_path / "first", {"KEEPBOOK_NEO4J_URL": "bolt://first"}), (fresh.home, {})):
+        home = Home(path)
+        home.create()
+        home.state |= {"environment": made, "ready": True}
+        home.save()
+    enter = f'eval "$(KEEPBOOK_HOME={{}} {BIN}/keepbook env)"'.format
+    choose = f"export KEEPBOOK_NEO4J_URL={own}" if own else ":"
+    script = f'{enter(tmp_path / "first")}; {choose}; {enter(fresh.home)}; printf %s "$KEEPBOOK_NEO4J_URL"'
+    assert subprocess.check_output(["sh", "-ec", script], env=fresh.environ, text=True) == left
 
 
 def test_a_wrong_setting_is_named(fresh):

@@ -26,7 +26,8 @@ class Stack:
 
     def env(self):
         """What `eval "$(keepbook env)"` sets."""
-        return dict(shlex.split(line)[1].split("=", 1) for line in self.run("env").stdout.splitlines())
+        lines = map(shlex.split, self.run("env").stdout.splitlines())
+        return dict(argument.split("=", 1) for verb, argument in lines if verb == "export")
 
     def status(self):
         return json.loads(self.run("status", "--json", check=False).stdout)
