@@ -26,6 +26,7 @@ class Wishes:
     held: Collection[str]
     question: str  # Normalized.
     asked_about: Collection[str]  # The classes and sectors that it names, as memory keys.
+    ruled_out: Collection[str]  # The products that it excludes, as codes.
 
     def interest_in(self, product: Product) -> int:
         """2 when the question names the product, 1 when it names its kind."""
@@ -48,6 +49,11 @@ def words_for(vocabulary: Vocabulary, key: str) -> list[str]:
     return entry.parts.get(key.rpartition(":")[2], []) if entry else []
 
 
+def names_for(vocabulary: Vocabulary, product: Product) -> list[str]:
+    kinds = (word for tag in tags(product) for word in words_for(vocabulary, tag))
+    return [normalize(product.code), normalize(product.name), *kinds]
+
+
 def _locked_too_long(product: Product, wishes: Wishes, today: date) -> bool:
     horizon = SHORT_MONTHS if wishes.values.get(HORIZON) == "short" else wishes.values.get(HORIZON)
     if isinstance(horizon, int | float) and product.lockup_months > horizon:
@@ -62,7 +68,7 @@ def obstacle(product: Product, investor_type: str, wishes: Wishes, today: date) 
         return "withdrawn"
     if product.risk_level > highest_risk(investor_type):
         return "above_level"
-    if "avoid" in wishes.stances(product).values():
+    if product.code in wishes.ruled_out or "avoid" in wishes.stances(product).values():
         return "avoided"
     return "locked" if _locked_too_long(product, wishes, today) else None
 

@@ -82,6 +82,37 @@ def test_what_the_question_names_comes_first(api, customer, question, first):
     assert recommended(ask(api, "advisor", question, customer))[0] == first
 
 
+@pytest.mark.parametrize(
+    ("question", "left_out"),
+    [
+        ("Anything but gold, please.", {"GD3"}),
+        ("Something other than gold, stocks or bonds?", {"GD3", "EQ3", "BD2"}),
+        ("Suggest something except Blue Chip.", {"EQ3"}),
+        ("Apart from mm1, what is there?", {"MM1"}),
+        ("Not gold, bonds would do.", {"GD3"}),
+        ("除了黄金和股票还有什么？", {"GD3", "EQ3"}),
+        ("债券以外的呢？", {"BD2"}),
+        ("别给我推荐黄金积存", {"GD3"}),
+        ("Anything but Steady Income Plus", set()),
+        ("Why not gold?", set()),
+        ("I'm not in gold yet. Should I be?", set()),
+        ("要不要买黄金？", set()),
+        ("朋友特别推荐黄金", set()),
+        ("Is gold safer than bonds?", set()),
+        ("What is there, nothing but gold?", set()),
+    ],
+)
+def test_what_the_question_excludes_is_left_out(api, customer, question, left_out):
+    assess(api, customer)
+    assert set(recommended(ask(api, "advisor", question, customer))) == {"MM1", "BD2", "EQ3", "GD3"} - left_out
+
+
+@pytest.mark.parametrize("question", ["I don't want anything but gold.", "除了黄金，别的都不要"])
+def test_the_one_exception_to_a_refusal_is_not_left_out(api, customer, question):
+    assess(api, customer)
+    assert "GD3" in recommended(ask(api, "advisor", question, customer))
+
+
 def test_what_was_just_said_counts_for_the_rest_of_the_conversation(api, customer):
     assess(api, customer)
     own = api.session("customer", customer)

@@ -1,13 +1,12 @@
 """Recommends products from the customer's profile, their graph and the catalogue."""
 
-import re
 from dataclasses import asdict
 from datetime import date
 from functools import partial
 from typing import Any
 
 from domain.access import guard, policy
-from domain.agents import suitability
+from domain.agents import question, suitability
 from domain.agents.declaring import Agent, Answer, Note, Result, Scope, Tool
 from domain.agents.suitability import Wishes
 from domain.agents.tools import EXACT_FACTS, GO_WITHOUT, PAST_CASES, QUERY_CHARACTERS, RECALL
@@ -37,10 +36,6 @@ OBSTACLES = {
     "locked": ("its lock-up is longer than you can wait", "其锁定期超出您的用款安排"),
     "withdrawn": ("it is no longer on offer", "该产品已下架"),
 }
-# "Anything but stocks?" names stocks without asking for them.
-_RULES_OUT = re.compile(
-    r"除了|以外|之外|不要|不想|不碰|不买|别推|n't\b|\b(?:avoid|never|but|except|besides|than|not?|without|instead)\b"
-)
 
 
 @reading
@@ -59,18 +54,25 @@ def _catalogue(db: Reader) -> list[Product]:
     return list(every(partial(business.catalogue, db), 1000))
 
 
-def _wishes(scope: Scope, vocabulary: Vocabulary, remembered: list[Memory]) -> Wishes:
+def _ruled_out(text: str, vocabulary: Vocabulary, products: list[Product]) -> set[str]:
+    """The codes of the products that the question excludes, by their names or by their kinds."""
+    names = {product.code: suitability.names_for(vocabulary, product) for product in products}
+    excluded = question.ruled_out(text, {name for own in names.values() for name in own})
+    return {code for code, own in names.items() if excluded.intersection(own)}
+
+
+def _wishes(scope: Scope, vocabulary: Vocabulary, remembered: list[Memory], products: list[Product]) -> Wishes:
     """The conversation's word is newer than memory's, but cannot lift an `avoid`: only the memory's change does."""
     said = {note.content: note.entities for note in (*reversed(scope.notes), *scope.results["listen"].notes)}
     stored = {memory.key: {"value": memory.value, **memory.details} for memory in remembered}
     known = stored | said | {key: wish for key, wish in stored.items() if wish["value"] == "avoid"}
     dates = [date.fromisoformat(due) for of in (stored, said) if (due := of.get(suitability.CASH_NEED, {}).get("date"))]
     held = {edge["target"] for edge in scope.results["connections"].data if edge["type"] == "HOLDS"}
-    clauses = re.split(r"[,;.?!。]\s|[,;?!。]", normalize(scope.input[:QUERY_CHARACTERS]))
-    question = "\n".join(clause for clause in clauses if not _RULES_OUT.search(clause))
-    named = {key for key in vocabulary.entries if any_of(suitability.words_for(vocabulary, key)).search(question)}
+    text = normalize(scope.input[:QUERY_CHARACTERS])
+    asking = question.asking(text)
+    named = {key for key in vocabulary.entries if any_of(suitability.words_for(vocabulary, key)).search(asking)}
     values = {key: wish.get("value") for key, wish in known.items()}
-    return Wishes(values, min(dates, default=None), held, question, named)
+    return Wishes(values, min(dates, default=None), held, asking, named, _ruled_out(text, vocabulary, products))
 
 
 @reading
@@ -83,9 +85,9 @@ def recommend(db: Reader, scope: Scope, _: object) -> Result:
     if assessment.expired:
         return Result({"refusal": "assessment_expired", "products": []}, [assessed])
     remembered = [m for m in memories.active(db, customer.id) if m.key.startswith(("preference:", "constraint:"))]
-    wishes = _wishes(scope, current_vocabulary(db), remembered)
-    today = clock.now().astimezone(settings().timezone).date()
     products = _catalogue(db)
+    wishes = _wishes(scope, current_vocabulary(db), remembered, products)
+    today = clock.now().astimezone(settings().timezone).date()
     chosen = suitability.allowed(products, assessment.investor_type, wishes, today)[:MOST]
     unmet = suitability.unmet(products, assessment.investor_type, wishes, today)
     listed = [{**asdict(p), "liked": bool(wishes.stances(p)), "held": p.code in wishes.held} for p in chosen]
