@@ -65,6 +65,7 @@ class Citation:
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
+    key: str
     old_memory_id: int
     new_memory_id: int
     created_at: datetime
@@ -113,6 +114,11 @@ def versions(db: Reader, customer_id: int, key: str) -> list[Memory]:
     return [Memory(*row) for row in db.execute(_OF_KEY, {"customer_id": customer_id, "key": key})]
 
 
+def versions_of(db: Reader, customer_id: int, keys: Collection[str]) -> list[Memory]:
+    query = _ALL.where(_OWN, memories.c.key.in_(keys)).order_by(memories.c.version, memories.c.id)
+    return [Memory(*row) for row in db.execute(query, {"customer_id": customer_id})]
+
+
 def evidence_for(db: Reader, customer_id: int, key: str) -> list[Evidence]:
     return [Evidence(*row) for row in db.execute(_EVIDENCE_OF_KEY, {"customer_id": customer_id, "key": key})]
 
@@ -154,14 +160,14 @@ def attach(tx: Transaction, customer_id: int, memory_id: int, items: Sequence[Ev
         tx.execute(evidence.update().where(evidence.c.id.in_(moved)).values(memory_id=memory_id))
 
 
-def conflicts_of(db: Reader, customer_id: int, key: str) -> list[Conflict]:
-    query = select_for(Conflict, conflicts).where(conflicts.c.customer_id == customer_id, conflicts.c.key == key)
+def conflicts_of(db: Reader, customer_id: int, keys: Collection[str]) -> list[Conflict]:
+    query = select_for(Conflict, conflicts).where(conflicts.c.customer_id == customer_id, conflicts.c.key.in_(keys))
     return [Conflict(*row) for row in db.execute(query.order_by(conflicts.c.id))]
 
 
 def set_conflicts(tx: Transaction, customer_id: int, key: str, pairs: set[tuple[int, int]]) -> None:
     """Make the key's conflict rows the given (old, new) pairs, keeping those that already stand."""
-    stored = {(c.old_memory_id, c.new_memory_id) for c in conflicts_of(tx, customer_id, key)}
+    stored = {(c.old_memory_id, c.new_memory_id) for c in conflicts_of(tx, customer_id, [key])}
     if outdated := stored - pairs:
         tx.execute(conflicts.delete().where(conflicts.c.new_memory_id.in_([new for _, new in outdated])))
     for old, new in sorted(pairs - stored):

@@ -148,6 +148,17 @@ def test_a_form_that_is_out_of_date_is_refused_in_a_readers_words(api, app, choi
     assert (reply.status_code, words in reply.text, "If-Match" in reply.text) == (412, True, False)
 
 
+def test_a_page_of_memories_is_one_read_and_keeps_each_ones_history_apart(api, app, customer):
+    api.say(customer, "我是保守型", "我喜欢黄金")
+    api.say(customer, "我改成激进型了")
+    page = Browser(app, api.staff("advisor", customer)).http.get(f"/console/customers/{customer}/memories").text
+    assert [page.count(words) for words in ("我是保守型", "<details open>")] == [1, 1]
+    reads = ledger.sql(
+        "SELECT action FROM interaction_audit WHERE customer_ref = :c AND action LIKE 'mem%.read'", c=customer
+    )
+    assert reads == [("memories.read",)]
+
+
 def test_an_advisor_is_not_shown_what_a_risk_officer_asked(api, app, customer):
     officer = api.staff("risk", customer)
     run = ask(api, "risk", "Is this laundering?", customer, officer)

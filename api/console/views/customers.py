@@ -11,11 +11,11 @@ from werkzeug import Response
 from api.auth import caller
 from api.console import drawing
 from api.console.pages import PAGE_SIZE, go, load, pages, show, window
-from api.console.views.me import accounts
 from api.routes.memories import MemoryQuery
 from api.routes.recall import QuerySchema
 from domain.access import staff
 from domain.business import reads as business
+from domain.memory import reads as memories
 from domain.profile import reads as profiles
 from domain.projection import graph
 from domain.recall import context, search
@@ -61,7 +61,8 @@ def customer(customer: str) -> str:
 @pages.get("/customers/<customer>/memories")
 def customer_memories(customer: str) -> str:
     status = load(MemoryQuery, request.args).get("status", "active")
-    return show("customer_memories", customer=customer, status=status, accounts=accounts(customer, status, window()))
+    accounts = memories.accounts(caller(), customer, window(), status)
+    return show("customer_memories", customer=customer, status=status, accounts=accounts)
 
 
 @pages.get("/customers/<customer>/graph")

@@ -24,18 +24,15 @@ def _me() -> str:
     return caller().subject
 
 
-def accounts(customer: str, status: str, part: Window) -> Page[reads.Account]:
-    found = reads.listed(caller(), customer, part, status)
-    return Page([reads.account(caller(), customer, memory.id) for memory in found.items], found.next)
+def _accounts(status: str, part: Window) -> Page[reads.Account]:
+    return reads.accounts(caller(), _me(), part, status)
 
 
 @pages.get("/me")
 def me() -> str:
-    waiting = [
-        a for status in ("candidate", "verified") for a in accounts(_me(), status, Window(None, PAGE_SIZE)).items
-    ]
+    waiting = [a for status in ("candidate", "verified") for a in _accounts(status, Window(None, PAGE_SIZE)).items]
     return show(
-        "me", waiting=waiting, active=accounts(_me(), "active", window()), entry_for=reading(vocabulary)().entries.get
+        "me", waiting=waiting, active=_accounts("active", window()), entry_for=reading(vocabulary)().entries.get
     )
 
 
