@@ -46,6 +46,9 @@ def _attempt(handler: Handler, events: Sequence[Event], lease: str) -> Failures:
             return [failure for event in events for failure in _attempt(handler, [event], lease)]
         _settle(handler, events, lease, error)
         return [(event, error) for event in events]
+    for receipt in dict.fromkeys(event.receipt for event in events):
+        logs.receipt.set(receipt)
+        log.info("%s is done", handler.event.name)
     return []
 
 

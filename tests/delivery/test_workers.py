@@ -45,6 +45,7 @@ def test_two_relays_and_two_workers_handle_each_event_once(api, processes, model
     consumed = set(ledger.sql("SELECT outbox, event_id FROM event_consumption"))
     assert {(step["outbox"], step["id"]) for step in steps if step["status"] == "done"} <= consumed
     assert "保守" not in processes.logs()
+    eventually(lambda: all(f'"receipt":"{step["receipt"]}"' in processes.logs() for step in steps))
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
