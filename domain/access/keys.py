@@ -11,7 +11,7 @@ from domain.access.callers import Caller, job
 from domain.errors import Invalid, NotFound, Unauthenticated
 from storage import clock
 from storage.ledger import keys
-from storage.ledger.engine import Reader, Transaction, reading, transactional
+from storage.ledger.engine import Reader, Transaction, glancing, reading, transactional
 from storage.ledger.paging import Page, Window
 
 
@@ -35,7 +35,7 @@ def caller_of(key: keys.Key | None) -> Caller:
     return Caller(key.kind, key.subject, frozenset(key.roles), key.id, key.issuer)
 
 
-@reading
+@glancing
 def authenticate(db: Reader, secret: str, reads: str | None = None) -> Caller:
     """`reads` names the customer of a request that only reads, who is then looked up along with the key."""
     key, customer = keys.valid(db, digest(secret), reads)

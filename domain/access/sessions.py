@@ -5,7 +5,7 @@ from domain.access.callers import Caller
 from domain.errors import Forbidden, Unauthenticated
 from storage.ledger import keys as stored_keys
 from storage.ledger import passes
-from storage.ledger.engine import Reader, Transaction, reading, transactional
+from storage.ledger.engine import Reader, Transaction, glancing, transactional
 
 LIFE_SECONDS = {"link": 15 * 60, "session": 8 * 3600}
 
@@ -40,7 +40,7 @@ def redeem(tx: Transaction, link: str) -> str:
     return _grant(tx, caller, "session")
 
 
-@reading
+@glancing
 def resume(db: Reader, session: str) -> Caller:
     return _holder(db, session, "session")
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from domain.access.callers import KINDS, ROLES, Caller
 from domain.errors import Unauthenticated
+from storage.ledger import engine
 from storage.ledger.schema import REF_LENGTH
 from storage.settings.integrations import IntegrationSettings, integration_settings
 
@@ -16,6 +17,7 @@ def is_token(credential: str) -> bool:
 def authenticate(token: str) -> Caller:
     from storage import identity
 
+    engine.ping()  # As a key's lookup would, this finds a ledger that hangs.
     try:
         return caller_of(identity.verified_claims(token), integration_settings())
     except identity.BadToken as error:

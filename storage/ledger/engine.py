@@ -22,6 +22,7 @@ ATTEMPTS = 5
 DEADLOCK = 1213
 # Too many connections, shutting down, lock wait over, query killed, no way to connect, connection lost.
 OUTAGES = {1040, 1053, 1205, 1317, 2002, 2003, 2006, 2013, 2055}
+AUTOCOMMIT: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "skip_autocommit_rollback": True}
 SESSION = (
     "time_zone = '+00:00'",
     "innodb_lock_wait_timeout = 20",
@@ -50,10 +51,11 @@ class Transaction(Reader):
         self.deferred.setdefault(table, []).append(row)
 
 
-def _create(**options: Any) -> sa.Engine:
+def _create(patience: int = 120, **options: Any) -> sa.Engine:
     if not (url := settings().mysql_url):
         raise NotConfigured("mysql")
-    timeouts = {"connect_timeout": 2, "read_timeout": 120, "write_timeout": 120}  # Unequal, PyMySQL switches each time.
+    # If the last two differed, PyMySQL would set the socket's time-out at each call.
+    timeouts = {"connect_timeout": 2, "read_timeout": patience, "write_timeout": patience}
     return sa.create_engine(
         url,
         connect_args={"init_command": "SET " + ", ".join(SESSION), "charset": "utf8mb4", **timeouts},
@@ -77,7 +79,12 @@ def writer() -> sa.Engine:
 
 @per_process
 def reader() -> sa.Engine:
-    return _create(isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
+    return _create(**AUTOCOMMIT)
+
+
+@per_process
+def _glancer() -> sa.Engine:
+    return _create(patience=2, **AUTOCOMMIT)
 
 
 def error_number(error: DBAPIError) -> object:
@@ -108,7 +115,7 @@ def _attempt(engine: sa.Engine, work: Callable[[sa.Connection], T]) -> T:
                     if attempt == ATTEMPTS or not (error.connection_invalidated or error_number(error) == DEADLOCK):
                         raise
                 else:
-                    if engine is not reader():
+                    if engine is writer():
                         connection.commit()  # Never repeated: a commit whose answer was lost may have happened.
                     return result
             time.sleep(random.uniform(0, 0.005 * 2**attempt))
@@ -140,16 +147,21 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
     return run
 
 
-def reading(work: Callable[Concatenate[Reader, P], T]) -> Callable[P, T]:
+def reading(work: Callable[Concatenate[Reader, P], T], engine: Callable[[], sa.Engine] = reader) -> Callable[P, T]:
     """Give a function a connection without a transaction as its first argument."""
 
     @wraps(work)
     def run(*args: P.args, **kwargs: P.kwargs) -> T:
-        return _attempt(reader(), lambda connection: work(Reader(connection), *args, **kwargs))
+        return _attempt(engine(), lambda connection: work(Reader(connection), *args, **kwargs))
 
     return run
 
 
-@reading
+def glancing(work: Callable[Concatenate[Reader, P], T]) -> Callable[P, T]:
+    """`reading`, for a lookup by key. Each request starts with one, so a server that hangs is found out in seconds."""
+    return reading(work, _glancer)
+
+
+@glancing
 def ping(db: Reader) -> None:
     db.execute(sa.select(1))

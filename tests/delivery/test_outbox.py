@@ -1,5 +1,6 @@
 import logging
 
+import psutil
 import pytest
 
 from domain.delivery import events, upkeep
@@ -125,6 +126,18 @@ def test_status_says_when_no_worker_is_alive(api, customer):
 def test_with_mysql_down_the_api_says_503_and_then_recovers(api, customer, outage):
     with outage("mysql"):
         assert api.get(f"{C(customer)}/memories", expect=503)["code"] == "mysql_unavailable"
+    api.say(customer, "我是保守型")
+
+
+@pytest.mark.timeout(60)  # Half of what other statements wait.
+def test_with_mysql_frozen_the_api_says_503_too(api, customer, stores):
+    mysql = psutil.Process(stores.status()["processes"]["mysql"])
+    api.memories(customer)
+    mysql.suspend()
+    try:
+        assert api.get(f"{C(customer)}/memories", expect=503)["code"] == "mysql_unavailable"
+    finally:
+        mysql.resume()
     api.say(customer, "我是保守型")
 
 
