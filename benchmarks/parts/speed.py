@@ -9,6 +9,7 @@ from benchmarks import datasets
 from benchmarks.harness import Bench
 from benchmarks.peer.session import best, others
 from benchmarks.results import Row, milliseconds, percentile
+from storage.models.embedder import embedder
 
 ORDER = 20
 WARM_UP = 10
@@ -22,6 +23,14 @@ def _recall(bench: Bench, customer: str, query: str) -> None:
     found = bench.api.post(f"/customers/{customer}/recall", {"query": query})
     if found["degraded"] or not found["messages"]:
         raise RuntimeError(f"Recall found {len(found['messages'])} messages, without {found['degraded']}.")
+
+
+def _embedder_alone(messages: Sequence[datasets.Record], queries: Sequence[str]) -> Iterator[Row]:
+    """The floor under both systems, which differs severalfold from one processor to another."""
+    single = [milliseconds(embedder().embed, [query]) for query in queries]
+    yield Row("The embedder alone, one query on one core, median", percentile(single, 50), "ms")
+    rate = len(messages) * 1000 / milliseconds(embedder().embed, [message["content"] for message in messages])
+    yield Row("The embedder alone, messages a second", rate, note="in batches, on every core")
 
 
 def _indexing(bench: Bench, customer: str, messages: Sequence[datasets.Record]) -> Row:
@@ -71,6 +80,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     questions = dict.fromkeys(line["question"] for line in datasets.read(bench.data, "locomo.questions"))
     queries = list(questions)[: WARM_UP + bench.size(400, 3)]
     bench.load("warm", datasets.history(bench.data, 20))  # As Mem0 has loaded its models by now.
+    yield from _embedder_alone(datasets.history(bench.data, small), queries[:100])
     yield _indexing(bench, "small", datasets.history(bench.data, small))
     yield from _latency(bench, "small", small, queries)
     yield _with_memories(bench, "small", small, queries)
