@@ -26,7 +26,7 @@ def import_libraries() -> None:
 
 def _load_embedder() -> None:
     if not settings().embedding_url:
-        embedder().embed(["warm"])
+        embedder().embed_one("warm")
 
 
 def _run() -> None:

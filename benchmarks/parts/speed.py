@@ -27,8 +27,8 @@ def _recall(bench: Bench, customer: str, query: str) -> None:
 
 def _embedder_alone(messages: Sequence[datasets.Record], queries: Sequence[str]) -> Iterator[Row]:
     """The floor under both systems, which differs severalfold from one processor to another."""
-    single = [milliseconds(embedder().embed, [query]) for query in queries]
-    yield Row("The embedder alone, one query on one core, median", percentile(single, 50), "ms")
+    single = [milliseconds(embedder().embed_one, query) for query in queries]
+    yield Row("The embedder alone, one query, median", percentile(single, 50), "ms")
     rate = len(messages) * 1000 / milliseconds(embedder().embed, [message["content"] for message in messages])
     yield Row("The embedder alone, messages a second", rate, note="in batches, on every core")
 

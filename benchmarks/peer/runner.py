@@ -27,8 +27,7 @@ _known_lemmas = cache(lemmatize_for_bm25)
 
 @cache
 def embedder() -> LocalEmbedder:
-    """Mem0 embeds one text at a time and does nothing meanwhile, so it is quickest with every core on that text."""
-    return LocalEmbedder(settings().embedding_model, threads_a_batch=0)
+    return LocalEmbedder(settings().embedding_model)
 
 
 class Embedder:
@@ -37,7 +36,7 @@ class Embedder:
 
     def embed(self, text: str, memory_action: str | None = None) -> list[float]:
         vector = self._known.get(hashlib.sha256(text.encode()).hexdigest()) if memory_action == "add" else None
-        return list((embedder().embed([text])[0] if vector is None else vector).tolist())
+        return list((embedder().embed_one(text) if vector is None else vector).tolist())
 
     def embed_batch(self, texts: list[str], memory_action: str = "add") -> list[list[float]]:
         return list(embedder().embed(texts).tolist())

@@ -55,7 +55,7 @@ def _nearest(db: Reader, query: str) -> _Nearest:
     if not query.strip() or not experience.any_approved(db):
         return _Nearest([], {}, [])
     try:
-        vector = embedder().embed([query[:QUERY_CHARACTERS]])[0]
+        vector = embedder().embed_one(query[:QUERY_CHARACTERS])
     except Failure:
         return _Nearest([], {}, ["embedder"])
     try:

@@ -114,7 +114,7 @@ def search(
     """The best entries of customers whom the caller may read, and what was down."""
     words, vector = terms(query), None
     with suppress(Failure):
-        vector = embedder().embed([query])[0]
+        vector = embedder().embed_one(query)
     hits = []
     for customer in owners:
         index = _index_of(db, customer)

@@ -53,7 +53,7 @@ class Found:
 def _by_meaning(question: str, collections: Sequence[str]) -> tuple[Vector | None, set[int], list[str]]:
     """The question's vector, the chunks nearest to it, and what was down."""
     try:
-        vector = embedder().embed([question])[0]
+        vector = embedder().embed_one(question)
     except Failure:
         return None, set(), ["embedder"]
     try:

@@ -42,7 +42,7 @@ def _choose(
     asked = {owner: own for owner, own in active.items() if own and text.strip()}
     with suppress(Failure):
         if asked:
-            vector, missing = embedder().embed([text])[0], ["milvus"]
+            vector, missing = embedder().embed_one(text), ["milvus"]
             for owner in (owner for owner, own in asked.items() if any(m.key.startswith(PROJECTED) for m in own)):
                 similarities |= MEMORIES.search(owner.id, vector, MAX_LIMIT)
         missing = []

@@ -141,8 +141,7 @@ def _lexicon() -> Lexicon | None:
 
 def _embed(query: str) -> Vector | None:
     with suppress(Failure):
-        vector: Vector = embedder().embed([query])[0]
-        return vector
+        return embedder().embed_one(query)
     return None
 
 

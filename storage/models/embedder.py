@@ -33,6 +33,9 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vector:
         """One unit row for each text."""
 
+    def embed_one(self, text: str) -> Vector:
+        """The vector of a text that somebody is waiting for."""
+
 
 @per_process
 def embedder() -> Embedder:

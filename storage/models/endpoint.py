@@ -52,6 +52,10 @@ class EndpointEmbedder:
             raise Failure("WRONG_VECTOR")
         return unit(np.array(rows, np.float32).reshape(len(texts), self.size))
 
+    def embed_one(self, text: str) -> Vector:
+        vector: Vector = self.embed([text])[0]
+        return vector
+
     def _request(self, texts: Sequence[str]) -> list[list[float]]:
         with outages_of("embedder"):
             reply = self._client.embeddings.create(model=self.name, input=list(texts), encoding_format="float")

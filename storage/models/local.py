@@ -1,8 +1,10 @@
 """The embedding model that runs in our own processes, as int8 under onnxruntime."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ MAX_TOKENS = 128
 MAX_CHARACTERS = 16 * MAX_TOKENS  # What lies beyond cannot be among the tokens kept.
 BATCH_TOKENS = 384
 MOST_THREADS = 8
+MOST_THREADS_A_TEXT = 4
 SLOWER_FUSED = ["SkipLayerNormFusion"]  # The fused operator is not vectorised; its two parts are.
 
 
@@ -57,23 +60,27 @@ class _WordPiece:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
 
-class LocalEmbedder:
-    def __init__(self, name: str, threads_a_batch: int = 1) -> None:
-        import onnxruntime
+def _session(folder: Path, threads: int) -> Any:
+    import onnxruntime
 
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    model = folder / "model.onnx"
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSED)
+
+
+class LocalEmbedder:
+    """Threads that share a batch spin while they wait for each other, so only one text at a time gets several."""
+
+    def __init__(self, name: str) -> None:
         folder = folder_of(name)
         if not folder.exists():
             raise Unavailable("embedder")
-        options = onnxruntime.SessionOptions()
-        # Threads that share one batch spin while they wait for each other, which on a busy machine halves the yield.
-        options.intra_op_num_threads = threads_a_batch
-        options.add_session_config_entry("session.force_spinning_stop", "1")
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
         self.name = name
-        self._session = onnxruntime.InferenceSession(
-            folder / "model.onnx", options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSED
-        )
-        self.size: int = self._session.get_outputs()[0].shape[-1]
+        self._narrow, self._wide_is_taken = _session(folder, 1), threading.Lock()
+        self.size: int = self._narrow.get_outputs()[0].shape[-1]
         self._tokenizer = _SentencePiece(folder) if (folder / SENTENCEPIECE).exists() else _WordPiece(folder)
         self._table, self._scales, self._centre = (
             np.asarray(np.load(folder / f"{part}.npy", mmap_mode="r")) for part in ("pieces", "scales", "centre")
@@ -85,9 +92,23 @@ class LocalEmbedder:
     def directions(self, pieces: NDArray[np.integer[Any]]) -> Vector:
         return unit(self._table[pieces] * self._scales[pieces] - self._centre)
 
+    @cached_property
+    def _wide(self) -> Any:
+        return _session(folder_of(self.name), min(os.cpu_count() or 1, MOST_THREADS_A_TEXT))
+
+    def _tokens(self, text: str) -> list[int]:
+        return [self._tokenizer.start, *self.pieces(text[:MAX_CHARACTERS])[: MAX_TOKENS - 2], self._tokenizer.end]
+
+    def embed_one(self, text: str) -> Vector:
+        wide = self._wide_is_taken.acquire(blocking=False)
+        try:
+            return unit(self._sum_of_states([self._tokens(text)], wide)[0])
+        finally:
+            if wide:
+                self._wide_is_taken.release()
+
     def embed(self, texts: Sequence[str]) -> Vector:
-        start, end = self._tokenizer.start, self._tokenizer.end
-        tokens = [[start, *self.pieces(text[:MAX_CHARACTERS])[: MAX_TOKENS - 2], end] for text in texts]
+        tokens = list(map(self._tokens, texts))
         vectors = np.empty((len(tokens), self.size), np.float32)
         batches = list(_batches_of_like_length(tokens))
         rows = [[tokens[index] for index in batch] for batch in batches]
@@ -96,12 +117,13 @@ class LocalEmbedder:
             vectors[batch] = own
         return unit(vectors)
 
-    def _sum_of_states(self, rows: list[list[int]]) -> Any:
+    def _sum_of_states(self, rows: list[list[int]], wide: bool = False) -> Any:
         lengths = np.array([len(row) for row in rows], np.int32)
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.zeros(mask.shape, np.int32)
         ids[mask] = np.concatenate(rows)
-        (states,) = self._session.run(None, {"pieces": self._table[ids] * self._scales[ids], "lengths": lengths})
+        session = self._wide if wide else self._narrow
+        (states,) = session.run(None, {"pieces": self._table[ids] * self._scales[ids], "lengths": lengths})
         return (states * mask[:, :, None]).sum(axis=1)
 
 
