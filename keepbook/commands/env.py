@@ -19,4 +19,4 @@ def command() -> None:
     # Another home's URL for a store that this one lacks would stay in the shell, and pass for the user's own.
     for module in modules_of("keepbook.stack.servers"):
         if module.SERVER.setting not in os.environ:
-            click.echo(f"unset {module.SERVER.setting}")
+            click.echo(f"export {module.SERVER.setting}=")  # An empty value counts as unset.

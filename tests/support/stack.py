@@ -26,8 +26,7 @@ class Stack:
 
     def env(self):
         """What `eval "$(keepbook env)"` sets."""
-        lines = map(shlex.split, self.run("env").stdout.splitlines())
-        return dict(argument.split("=", 1) for verb, argument in lines if verb == "export")
+        return dict(shlex.split(line)[1].split("=", 1) for line in self.run("env").stdout.splitlines())
 
     def status(self):
         return json.loads(self.run("status", "--json", check=False).stdout)
