@@ -55,7 +55,7 @@ def _statuses(status: str) -> Collection[str]:
 
 def _accounts(db: Reader, customer_id: int, found: Sequence[Memory]) -> list[Account]:
     keys = {memory.key for memory in found}
-    versions, conflicts = memories.versions_of(db, customer_id, keys), memories.conflicts_of(db, customer_id, keys)
+    versions, conflicts = memories.versions(db, customer_id, *keys), memories.conflicts_of(db, customer_id, *keys)
     cited: dict[int, list[Citation]] = {version.id: [] for version in (*found, *versions)}
     for citation in memories.citations(db, list(cited)):
         cited[citation.memory_id].append(citation)

@@ -78,7 +78,7 @@ _ALL = select_for(Memory, memories, status=_STATUS).where(memories.c.status != "
 _OWN = memories.c.customer_id == sa.bindparam("customer_id")
 _IS_ACTIVE = memories.c.active_key.is_not(None) & unexpired(memories.c.expires_at)
 _ACTIVE = _ALL.where(_OWN, _IS_ACTIVE).order_by(memories.c.id)
-_OF_KEY = _ALL.where(_OWN, memories.c.key == sa.bindparam("key")).order_by(memories.c.version, memories.c.id)
+_OF_KEYS = _ALL.where(_OWN, memories.c.key.in_(sa.bindparam("keys"))).order_by(memories.c.version, memories.c.id)
 _EVIDENCE = (
     select_for(Evidence, evidence, value=memories.c.value)
     .join_from(evidence, memories)
@@ -110,13 +110,8 @@ def held_at(db: Reader, customer_id: int, time: datetime, statuses: Collection[s
     return page(db, Memory, query.where(memories.c.valid_from <= time, *ends), window, memories.c.id)
 
 
-def versions(db: Reader, customer_id: int, key: str) -> list[Memory]:
-    return [Memory(*row) for row in db.execute(_OF_KEY, {"customer_id": customer_id, "key": key})]
-
-
-def versions_of(db: Reader, customer_id: int, keys: Collection[str]) -> list[Memory]:
-    query = _ALL.where(_OWN, memories.c.key.in_(keys)).order_by(memories.c.version, memories.c.id)
-    return [Memory(*row) for row in db.execute(query, {"customer_id": customer_id})]
+def versions(db: Reader, customer_id: int, *keys: str) -> list[Memory]:
+    return [Memory(*row) for row in db.execute(_OF_KEYS, {"customer_id": customer_id, "keys": keys})]
 
 
 def evidence_for(db: Reader, customer_id: int, key: str) -> list[Evidence]:
@@ -160,14 +155,14 @@ def attach(tx: Transaction, customer_id: int, memory_id: int, items: Sequence[Ev
         tx.execute(evidence.update().where(evidence.c.id.in_(moved)).values(memory_id=memory_id))
 
 
-def conflicts_of(db: Reader, customer_id: int, keys: Collection[str]) -> list[Conflict]:
+def conflicts_of(db: Reader, customer_id: int, *keys: str) -> list[Conflict]:
     query = select_for(Conflict, conflicts).where(conflicts.c.customer_id == customer_id, conflicts.c.key.in_(keys))
     return [Conflict(*row) for row in db.execute(query.order_by(conflicts.c.id))]
 
 
 def set_conflicts(tx: Transaction, customer_id: int, key: str, pairs: set[tuple[int, int]]) -> None:
     """Make the key's conflict rows the given (old, new) pairs, keeping those that already stand."""
-    stored = {(c.old_memory_id, c.new_memory_id) for c in conflicts_of(tx, customer_id, [key])}
+    stored = {(c.old_memory_id, c.new_memory_id) for c in conflicts_of(tx, customer_id, key)}
     if outdated := stored - pairs:
         tx.execute(conflicts.delete().where(conflicts.c.new_memory_id.in_([new for _, new in outdated])))
     for old, new in sorted(pairs - stored):
